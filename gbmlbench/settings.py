@@ -1,0 +1,42 @@
+"""Check a table of settings against the typed signature of the class or function that takes them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from gbmlbench.errors import SettingError, unknown
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=1, le=10**15)]
+Whole = Annotated[int, Field(ge=0, le=10**15)]
+
+_STRICT = ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+
+
+@cache
+def _adapters(target: Callable[..., Any]) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(target, include_extras=True)
+    names = inspect.signature(target).parameters
+    return {name: TypeAdapter(hints.get(name, Any), config=_STRICT) for name in names}
+
+
+def checked(target: Callable[..., Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings as `target` declares them (1 becomes 1.0), or raise SettingError."""
+    adapters = _adapters(target)
+    result = {}
+    for key, value in settings.items():
+        if key not in adapters:
+            raise SettingError(key, unknown("setting", key, adapters))
+        is_numpy_scalar = getattr(value, "shape", None) == ()
+        try:
+            result[key] = adapters[key].validate_python(value.item() if is_numpy_scalar else value)
+        except ValidationError as error:
+            wanted = dict.fromkeys(e["msg"].removeprefix("Input should be ") for e in error.errors())
+            raise SettingError(key, f"should be {' or '.join(wanted)}, not {value!r}") from None
+    return result

@@ -1,0 +1,42 @@
+"""What a results folder holds, as the report reads it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from gbmlbench.data.task import TaskInfo
+
+
+@dataclass(frozen=True)
+class AlgorithmInfo:
+    """One labelled entry of a suite."""
+
+    use: str
+    family: str  #: michigan, pittsburgh, irl, gccl, baseline or plain.
+    settings: dict[str, Any]  #: Every setting in force, defaults included.
+    overrides: dict[str, dict[str, Any]]  #: Settings that differ on one task, by task.
+    citation: str  #: Empty if there is none.
+    grid_of: str | None  #: The entry whose `grid` made this variant.
+    factors: dict[str, Any]  #: This variant's value of each `grid` setting.
+    representative: bool  #: Named in the suite as the one to stand for its family.
+
+
+@dataclass(frozen=True)
+class Results:
+    """The current suite's runs. Results of earlier versions of an entry stay in the store, not here."""
+
+    name: str
+    #: One row a planned run: algorithm, task, seed, fold, status (ok, failed, timeout, skipped or
+    #: pending), message, n_train, n_test, and a column for each metric, NaN where it does not apply.
+    runs: pd.DataFrame
+    #: One row a checkpoint: algorithm, task, seed, fold, matches, and the test score of the model as it
+    #: stood then, under the metric's name. A run's last row is its final model.
+    curves: pd.DataFrame
+    algorithms: dict[str, AlgorithmInfo]
+    tasks: dict[str, TaskInfo]
+    suite: dict[str, Any]  #: seeds, folds, budget, timeout, and the suite's TOML as `text`.
+    environment: dict[str, str]  #: Versions and hardware.
+    #: The rules of an algorithm's first finished run on a task as IF-THEN lines, or None if it has none.
+    example_rules: Callable[[str, str], list[str] | None]

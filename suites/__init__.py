@@ -1,0 +1,1 @@
+"""Built-in suites: each TOML file here runs by its name."""
