@@ -1,0 +1,36 @@
+"""Open a user's text file, and turn what can go wrong into a message that names it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+from unicodedata import normalize
+
+from gbmlbench.errors import InputError
+
+ENCODING = "utf-8-sig"
+MAX_BYTES = 2 * 10**9
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
+    """The file as UTF-8 text, with any kind of line end."""
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path}: the file has {size:,} bytes; the limit is {MAX_BYTES:,}")
+        with path.open(encoding=ENCODING) as file:
+            yield file
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {error.strerror or error}") from None
+
+
+def tidy(cell: str) -> str:
+    """A cell without surrounding blanks, and with one spelling for each accented letter."""
+    return normalize("NFC", cell.strip())
+
+
+def problem(source: object, line: int, cause: str) -> InputError:
+    """The error for one line of a file."""
+    return InputError(f"{source}, line {line}: {cause}")
