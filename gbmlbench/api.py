@@ -1,0 +1,103 @@
+"""Run a suite from a script or a notebook. The command line calls the same functions."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from rich.console import Console
+from threadpoolctl import threadpool_limits
+
+from gbmlbench.errors import InputError, NotApplicable
+from gbmlbench.runner.driver import complete
+from gbmlbench.runner.job import kind_of, perform
+from gbmlbench.runner.plan import Plan
+from gbmlbench.store import Outcome, StoredRun, read_results
+from gbmlbench.store.export import write_runs_csv
+from gbmlbench.store.reader import check_run
+from gbmlbench.store.writer import locked
+from gbmlbench.suite import Suite
+
+if TYPE_CHECKING:
+    from gbmlbench.report import Report
+
+
+@dataclass(frozen=True, repr=False)
+class Experiment:
+    """A suite that has run to its end."""
+
+    folder: Path
+    runs: pd.DataFrame  #: One row a run, as in `runs.csv`.
+    n_new: int  #: Runs done by this call; the others were in the folder already.
+    report: "Report | None"
+
+    @property
+    def ok(self) -> bool:
+        """Whether no run failed or timed out."""
+        return bool(self.runs["status"].isin(["ok", "skipped"]).all())
+
+    def __repr__(self) -> str:
+        return f"<Experiment in {self.folder}: {self.runs['status'].value_counts().to_dict()}>"
+
+
+def folder_for(suite: Suite, out: str | Path | None) -> Path:
+    """Where a suite's results go."""
+    return Path("results", suite.name) if out is None else Path(out)
+
+
+def run(
+    suite: Suite | str | Path,
+    out: str | Path | None = None,
+    *,
+    address: str | None = None,
+    workers: int | None = None,
+    report: bool = True,
+    progress: bool = True,
+) -> Experiment:
+    """Do the runs that `out` lacks, then write `runs.csv` and the report there.
+
+    `suite` may be a built-in name or a path. Without `address`, Ray starts on this machine for the call.
+    """
+    if workers is not None and workers < 1:
+        raise InputError(f"workers: should be at least 1, not {workers}")
+    suite = suite if isinstance(suite, Suite) else Suite.load(suite)
+    plan, folder = Plan(suite), folder_for(suite, out)
+    with locked(folder):
+        try:
+            n_new = complete(plan, folder, address, workers, Console(stderr=True, quiet=not progress))
+        except KeyboardInterrupt:
+            with suppress(InputError):
+                _export(folder)
+            raise
+        runs = _export(folder)
+        return Experiment(folder, runs, n_new, _report(folder) if report else None)
+
+
+def _export(folder: Path) -> pd.DataFrame:
+    runs = read_results(folder, curves=False).runs
+    write_runs_csv(runs, folder)
+    return runs
+
+
+def _report(folder: Path) -> "Report":
+    from gbmlbench.report import write_report
+
+    return write_report([folder], folder / "report")
+
+
+def repeat(
+    suite: Suite | str | Path, algorithm: str, task: str, seed: int = 0, fold: int | None = None
+) -> StoredRun:
+    """Do one run in this process, without Ray and without storing it. A learner's error is raised."""
+    plan = Plan(suite if isinstance(suite, Suite) else Suite.load(suite))
+    check_run(plan.design(), algorithm, task, seed, fold)
+    pair = next(pair for pair in plan.pairs if (pair.algorithm, pair.task_label) == (algorithm, task))
+    fold = pair.job.first_run[1] if fold is None else fold
+    try:
+        with threadpool_limits(1):
+            kind_of(pair.task).warm_up(pair.job, pair.task, seed, fold)
+            outcome = perform(pair.job, pair.task, seed, fold)
+    except NotApplicable as reason:
+        outcome = Outcome("skipped", str(reason))
+    return StoredRun(algorithm, task, seed, fold, pair.key, outcome)

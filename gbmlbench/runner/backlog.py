@@ -1,0 +1,100 @@
+"""The order of runs. It changes when results arrive, never what they are."""
+
+import heapq
+from collections import Counter, deque
+from dataclasses import dataclass
+from statistics import fmean
+
+from gbmlbench.runner.plan import Pair
+from gbmlbench.store import Outcome
+
+#: After this many failures and no success, an algorithm's other runs wait until everything else is done.
+FAILURES_TO_DEMOTE = 3
+
+
+@dataclass
+class Run:
+    """One run on its way to a result."""
+
+    pair: Pair
+    seed: int
+    fold: int
+    interruptions: int = 0  #: Times that it was lost through no fault of its own.
+    alone: bool = False  #: Memory ran out while it ran, so it gets a node to itself.
+
+
+class Backlog:
+    """Hands out one run of every pair, to time it and to find broken learners, and then the longest first."""
+
+    def __init__(self, pairs: list[Pair]) -> None:
+        self._pairs = pairs
+        self._next = dict.fromkeys(pairs, 0)
+        self._timed = Counter(pair for pair in pairs if pair.seconds is not None)
+        self._succeeded = {pair.algorithm for pair in pairs if pair.seconds is not None}
+        self._failures: Counter[str] = Counter()
+        self._returned: deque[Run] = deque()
+        self._length = sum(len(pair.left) for pair in pairs)
+        self._heap = [(self._rank(pair), index) for index, pair in enumerate(pairs)]
+        heapq.heapify(self._heap)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def take(self) -> Run:
+        """The run to start next."""
+        self._length -= 1
+        if self._returned:
+            return self._returned.popleft()
+        while True:  # ranks change as results arrive; an entry is put right when it comes to the top
+            rank, index = self._heap[0]
+            pair = self._pairs[index]
+            if self._rank(pair) <= rank:
+                break
+            heapq.heapreplace(self._heap, (self._rank(pair), index))
+        self._next[pair] += 1
+        if self._next[pair] == len(pair.left):
+            heapq.heappop(self._heap)
+        return Run(pair, *pair.left[self._next[pair] - 1])
+
+    def give_back(self, run: Run) -> None:
+        """Put an interrupted run at the front."""
+        self._length += 1
+        self._returned.append(run)
+
+    def learn(self, run: Run, outcome: Outcome) -> None:
+        """Take note of how long a run took and how it ended."""
+        pair = run.pair
+        was_demoted, before = self.is_demoted(pair.algorithm), pair.seconds
+        self._timed[pair] += 1
+        pair.seconds = (before or 0.0) + (outcome.seconds - (before or 0.0)) / self._timed[pair]
+        if outcome.status == "ok":
+            self._succeeded.add(pair.algorithm)
+        elif outcome.status != "skipped":
+            self._failures[pair.algorithm] += 1
+        if was_demoted and not self.is_demoted(pair.algorithm):
+            self._heap = sorted((self._rank(self._pairs[index]), index) for _, index in self._heap)
+
+    def is_demoted(self, algorithm: str) -> bool:
+        """Whether the algorithm has so far only failed."""
+        return self._failures[algorithm] >= FAILURES_TO_DEMOTE and algorithm not in self._succeeded
+
+    def work_left(self) -> float | None:
+        """The seconds that the waiting runs would take one worker, or None before any has been timed."""
+        known = [pair.seconds for pair in self._pairs if pair.seconds is not None]
+        if not known:
+            return None
+        typical = fmean(known)
+        return sum(
+            (len(pair.left) - taken) * (typical if pair.seconds is None else pair.seconds)
+            for pair, taken in self._next.items()
+        )
+
+    def _rank(self, pair: Pair) -> tuple[bool, int, float]:
+        """Lower goes first."""
+        demoted = self.is_demoted(pair.algorithm)
+        if pair.seconds is not None:
+            return demoted, 2, -pair.seconds
+        if taken := self._next[pair]:
+            return demoted, 1, taken  # its first run is still going, so it is likely to be long
+        info = pair.task.info
+        return demoted, 0, -info.rows * (len(info.nominal) + len(info.numeric))

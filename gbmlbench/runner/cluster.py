@@ -1,0 +1,139 @@
+"""The one place that starts Ray or connects to it."""
+
+import importlib.util
+import logging
+import os
+import secrets
+import shutil
+import signal
+import socket
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+import ray
+from ray._private import ray_constants
+from ray._private.node import Node
+from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
+
+from gbmlbench.errors import InputError
+from gbmlbench.runner.machine import usable_cores
+
+_THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
+_PASSED_ON = ("NUMBA_DISABLE_JIT", "NUMBA_CPU_NAME", "NUMBA_BOUNDSCHECK")
+_MAX_TEMP_PATH = 40  # Ray puts sockets below it, and their paths end at 107 bytes
+
+
+class ClusterError(InputError):
+    """The cluster cannot be reached or cannot run the suite."""
+
+
+@contextmanager
+def connected(address: str | None = None, workers: int | None = None) -> Iterator[None]:
+    """Ray for the length of the block: a private one on loopback, or the cluster at `address`.
+
+    A connection that the caller already has is used as it is, and left open.
+    """
+    if ray.is_initialized():
+        if address is not None:
+            raise ClusterError("this process is connected to Ray already; leave out the address")
+        yield
+        return
+    with ExitStack() as stack:
+        stack.callback(_reread_environment)
+        stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        if address is None:
+            _start_private(stack, workers or usable_cores())
+        else:
+            _join(stack, address)
+        yield
+
+
+def _worker_environment() -> dict[str, str]:
+    """One thread a run, the same order of sets on every worker, and the driver's switches for Numba."""
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return {f"{library}_NUM_THREADS": "1" for library in _THREADS} | {"PYTHONHASHSEED": "0"} | passed_on
+
+
+def _start_private(stack: ExitStack, cores: int) -> None:
+    """Listen on loopback only, ask for a token that no file holds, and contact nobody."""
+    settings = _worker_environment() | {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this is what binds Ray to loopback
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_task_events_report_interval_ms": "0",
+    }
+    folder = _short_temporary_folder()
+    stack.callback(shutil.rmtree, folder, ignore_errors=True)
+    stack.enter_context(patch.dict(os.environ, settings))
+    stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+    # This process probes cloud metadata addresses, and starts even without the dashboard.
+    stack.enter_context(patch.object(Node, "start_api_server", lambda *_, **__: None))
+    options = {"num_cpus": cores, "num_gpus": 0, "object_store_memory": 2**29, "_temp_dir": folder}
+    _init(stack, "local", include_dashboard=False, **options)
+
+
+def _short_temporary_folder() -> str:
+    parent = os.environ.get("RAY_TMPDIR") or tempfile.gettempdir()
+    fits = len(os.fsencode(Path(parent).absolute() / "gbml-12345678")) <= _MAX_TEMP_PATH
+    return tempfile.mkdtemp(prefix="gbml-", dir=Path(parent).absolute() if fits else "/tmp")
+
+
+def _join(stack: ExitStack, address: str) -> None:
+    if address.startswith("ray://") and importlib.util.find_spec("grpc") is None:
+        raise ClusterError("ray:// needs more of Ray: pip install 'gbmlbench[cluster]'")
+    target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
+    if target != "auto":
+        _knock(target)
+    # Ray would otherwise look for a node on this machine for a minute.
+    stack.enter_context(patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 3))
+    try:
+        _init(stack, address, runtime_env={"env_vars": _worker_environment()})
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise ClusterError(f"cannot use the cluster at {address}: {_cause(error)}") from error
+
+
+def _knock(address: str) -> None:
+    """Fail in seconds where Ray would keep trying for minutes."""
+    try:
+        url = urlsplit(address if "://" in address else f"ray://{address}")
+        host, port = url.hostname, url.port
+    except ValueError:
+        host = port = None
+    if not host or not port or url.scheme != "ray":
+        raise ClusterError(f"{address!r} is not an address; write HOST:6379, ray://HOST:10001 or auto")
+    try:
+        socket.create_connection((host, port), timeout=5).close()
+    except OSError as error:
+        raise ClusterError(f"no Ray head answers at {address}: {error.strerror or error}") from None
+
+
+def _cause(error: BaseException) -> str:
+    text = " ".join(f"{error} {error.__cause__ or ''}".split())
+    if "Version mismatch" in text:
+        return text[text.rindex("Version mismatch") :][:300]
+    if "authenticat" in text.lower():
+        return "it refused the token; set RAY_AUTH_MODE=token and RAY_AUTH_TOKEN as on the head"
+    return text[:300]
+
+
+def _init(stack: ExitStack, address: str, **options: Any) -> None:
+    _reread_environment()
+    stack.callback(ray.shutdown)
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    ray.init(address, log_to_driver=False, logging_level=logging.CRITICAL, **options)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, on_terminate)  # Ray put in its own
+
+
+def _reread_environment() -> None:
+    """Ray keeps its settings and its token from the time of import, or from an earlier start."""
+    Config.initialize("")
+    AuthenticationTokenLoader.instance().reset_cache()

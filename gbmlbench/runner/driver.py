@@ -1,0 +1,95 @@
+"""Do what is left of a suite, and store each result as it arrives."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+
+from gbmlbench.runner.backlog import Backlog, Run
+from gbmlbench.runner.machine import environment
+from gbmlbench.runner.plan import Plan
+from gbmlbench.runner.progress import Display, duration
+from gbmlbench.store import Outcome
+from gbmlbench.store.writer import Writer, writing
+
+if TYPE_CHECKING:
+    from gbmlbench.runner.worker import Greeting
+
+#: A result is on the disk before its worker gets another run. Only runs that are quicker than a commit
+#: wait for company, and for no longer than this.
+COMMIT_SECONDS = 0.05
+
+
+def complete(plan: Plan, folder: Path, address: str | None, workers: int | None, console: Console) -> int:
+    """Return the number of runs done. The caller holds the folder's lock."""
+    plan.subtract_done(folder)
+    backlog = Backlog(plan.to_do())
+    left, total = len(backlog), sum({pair.key: pair.n_runs for pair in plan.pairs}.values())
+    if not left:
+        with writing(folder, plan.design(), environment()):
+            return 0
+    from gbmlbench.runner.cluster import connected
+
+    with (
+        connected(address, workers and min(workers, left) if address is None else None),
+        writing(folder, plan.design(), environment()) as writer,
+        Display(console, total - left, total) as display,
+    ):
+        _Driver(plan, backlog, writer, display, workers).run()
+    return left
+
+
+class _Driver:
+    def __init__(self, plan: Plan, backlog: Backlog, writer: Writer, display: Display, workers: int | None):
+        from gbmlbench.runner.pool import Pool
+
+        self._backlog, self._writer, self._display = backlog, writer, display
+        self._pool = Pool(backlog, plan.shipment, workers, plan.suite.keys.timeout, self._greet)
+        self._failures = 0
+
+    def run(self) -> None:
+        committed = time.monotonic()
+        with closing(self._pool):
+            while not self._pool.is_done:
+                finished = self._pool.step(COMMIT_SECONDS)
+                for run, outcome in finished:
+                    self._record(run, outcome)
+                is_precious = any(outcome.seconds >= COMMIT_SECONDS for _, outcome in finished)
+                if is_precious or self._pool.is_done or time.monotonic() - committed >= COMMIT_SECONDS:
+                    self._writer.commit()
+                    committed = time.monotonic()
+                self._display.advance(len(finished), self._describe)
+
+    def _greet(self, greeting: "Greeting") -> None:
+        if greeting.problem is None:
+            self._writer.add_host(greeting.host, greeting.environment)
+        else:
+            self._display.say_once(
+                greeting.node, f"Not using a worker on {greeting.host}: {greeting.problem}."
+            )
+
+    def _record(self, run: Run, outcome: Outcome) -> None:
+        algorithm = run.pair.algorithm
+        self._writer.add(run.pair.key, run.seed, run.fold, outcome)
+        self._backlog.learn(run, outcome)
+        if outcome.status in ("ok", "skipped"):
+            return
+        self._failures += 1
+        verb = "failed" if outcome.status == "failed" else "timed out"
+        where = f"{run.pair.task_label} (seed {run.seed}, fold {run.fold})"
+        topic = (algorithm, outcome.status, outcome.message.partition(":")[0][:40])
+        self._display.say_once(topic, f"{algorithm} {verb} on {where}: {outcome.message}")
+        if self._backlog.is_demoted(algorithm) and self._backlog:
+            self._display.say_once(algorithm, f"No run of {algorithm} has succeeded; the others go first.")
+
+    def _describe(self) -> str:
+        workers, waiting = self._pool.n_workers, self._backlog.work_left()
+        if not workers:
+            return "waiting for a worker"
+        parts = [f"{workers} worker{'s' * (workers > 1)}"]
+        if waiting is not None:
+            started = self._pool.work_in_flight()
+            parts.append(f"about {duration(max([(waiting + sum(started)) / workers, *started]))} left")
+        return ", ".join(parts + [f"{self._failures:,} failed"] * bool(self._failures))

@@ -1,0 +1,25 @@
+"""Decide whose fault it is when a worker dies or stops answering: its run's, or its node's."""
+
+import time
+from pathlib import Path
+
+from gbmlbench.store.outcome import Outcome
+
+
+def examine(crash_file: str) -> str:
+    """Run on the dead worker's node: if this returns at all, the node is alive and the run is to blame."""
+    time.sleep(2)  # a node that is going down often loses its workers first
+    path = Path(crash_file)
+    return path.read_text(errors="replace") if path.exists() else ""
+
+
+def crashed(last_words: str) -> Outcome:
+    """The outcome of a run that took its worker down, given what `faulthandler` wrote."""
+    if not last_words:
+        return Outcome(
+            "failed", "the process ended: the learner called os._exit, or it was killed for its memory"
+        )
+    signal = last_words.splitlines()[0].removeprefix("Fatal Python error: ")
+    outcome = Outcome("failed", f"the process crashed: {signal}")
+    outcome.attach("traceback", last_words.split("\nExtension modules:")[0])
+    return outcome

@@ -1,0 +1,41 @@
+"""What this machine has: cores that may be used, versions and hardware."""
+
+import os
+import platform
+import re
+from importlib import metadata
+from pathlib import Path
+
+import joblib
+
+import gbmlbench
+
+_PACKAGES = ("numba", "numpy", "pandas", "ray", "scikit-learn", "scipy")
+
+
+def usable_cores() -> int:
+    """The least of the machine's cores, the affinity mask, the cgroup's quota and SLURM's allocation."""
+    allocation = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    cores = int(joblib.cpu_count())
+    return max(1, min(cores, int(allocation))) if allocation.isdigit() else cores
+
+
+def environment() -> dict[str, str]:
+    """Versions and hardware, for the record."""
+    return {
+        "gbmlbench": gbmlbench.__version__,
+        "python": platform.python_version(),
+        **{package: metadata.version(package) for package in _PACKAGES},
+        "system": platform.platform(),
+        "processor": _processor(),
+        "cores": str(os.cpu_count()),
+        "memory": f"{os.sysconf('SC_PHYS_PAGES') * os.sysconf('SC_PAGE_SIZE') / 2**30:.0f} GiB",
+    }
+
+
+def _processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    model = (
+        re.search(r"^model name\s*: (.*)", listing.read_text(), re.MULTILINE) if listing.exists() else None
+    )
+    return model[1] if model else platform.processor() or platform.machine()

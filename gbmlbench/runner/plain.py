@@ -1,0 +1,152 @@
+"""Let any scikit-learn-style classifier compete, by giving it the interface of a rule learner."""
+
+import inspect
+import time
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+class Encoder:
+    """Numbers for a table: a missing cell becomes the training median or mode, a nominal column one-hot."""
+
+    def __init__(self, training_rows: pd.DataFrame) -> None:
+        self._columns = [_encoding(str(name), column) for name, column in training_rows.items()]
+        #: For each column of the result, the original column, and the value that it flags if that is nominal.
+        self.features: list[tuple[str, str | None]] = [
+            (column.name, value) for column in self._columns for value in [*column.values] or (None,)
+        ]
+
+    def __call__(self, rows: pd.DataFrame) -> NDArray[np.float64]:
+        """A value that no training row had sets no flag."""
+        pairs = zip(self._columns, rows.items(), strict=True)
+        return np.column_stack([encoding.apply(column) for encoding, (_, column) in pairs]).astype(float)
+
+
+@dataclass(frozen=True)
+class _Encoding:
+    name: str
+    values: list[str]  #: Empty for a numeric column.
+    fill: float  #: For a nominal column, a position in `values`.
+
+    def apply(self, column: "pd.Series[Any]") -> NDArray[Any]:
+        cells = column.array
+        if not isinstance(cells, pd.Categorical):
+            return np.where(np.isnan(numbers := np.asarray(cells, dtype=float)), self.fill, numbers)
+        known = {value: position for position, value in enumerate(self.values)}
+        positions = np.array([*(known.get(value, -1) for value in cells.categories.tolist()), self.fill])
+        return np.asarray(positions[cells.codes, None] == np.arange(max(len(self.values), 1)))
+
+
+def _encoding(name: str, column: "pd.Series[Any]") -> _Encoding:
+    cells = column.array
+    if isinstance(cells, pd.Categorical):
+        counts = np.bincount(cells.codes[cells.codes >= 0], minlength=len(cells.categories))
+        seen = sorted((value, n) for value, n in zip(cells.categories.tolist(), counts, strict=True) if n)
+        return _Encoding(
+            name, [value for value, _ in seen], int(np.argmax([n for _, n in seen])) if seen else -1
+        )
+    numbers = np.asarray(cells, dtype=float)
+    present = numbers[~np.isnan(numbers)]
+    return _Encoding(name, [], float(np.median(present)) if len(present) else 0.0)
+
+
+class PlainLearner:
+    """The estimator gets a float array and classes numbered from 0. It cannot be held to a budget."""
+
+    matches_ = None
+
+    def __init__(self, estimator: Any, random_state: int) -> None:
+        self._estimator = estimator
+        parameters = _parameters(estimator)
+        seeds = sorted(name for name in parameters if name.split("__")[-1] == "random_state")
+        settings = {name: (random_state + offset) % 2**31 for offset, name in enumerate(seeds)}
+        settings |= {n: 1 for n, value in parameters.items() if n.split("__")[-1] == "n_jobs" and value}
+        self._set(settings)
+
+    def _set(self, settings: dict[str, Any]) -> None:
+        if hasattr(self._estimator, "set_params"):
+            self._estimator.set_params(**settings)
+        else:
+            vars(self._estimator).update(settings)
+
+    def warm_up(self, inputs: pd.DataFrame, labels: "pd.Series[Any]") -> None:
+        """Pass the call on to an estimator that compiles, also one inside a pipeline or an ensemble."""
+        for estimator in (self._estimator, *_parameters(self._estimator).values()):
+            if hasattr(estimator, "warm_up"):
+                estimator.warm_up(Encoder(inputs)(inputs), pd.factorize(labels)[0])
+
+    def fit(
+        self, inputs: pd.DataFrame, labels: "pd.Series[Any]", budget: Any = None, watch: Any = None
+    ) -> Self:
+        """Only the estimator's own `fit` is timed."""
+        self._encode = Encoder(inputs)
+        self._classes = sorted(set(names := labels.tolist()))
+        code = {label: position for position, label in enumerate(self._classes)}
+        self._number_class_weights(code, labels)
+        numbers, codes = self._encode(inputs), np.array([code[name] for name in names])
+        started = time.process_time()
+        self._estimator.fit(numbers, codes)
+        self.fit_seconds_ = time.process_time() - started
+        self.rules_ = self._rules(str(labels.name))
+        return self
+
+    def _number_class_weights(self, code: dict[str, int], labels: "pd.Series[Any]") -> None:
+        for name, weights in _parameters(self._estimator).items():
+            if name.split("__")[-1] == "class_weight" and isinstance(weights, dict):
+                if strangers := weights.keys() - set(labels.cat.categories):
+                    raise ValueError(
+                        f"class_weight names {min(strangers)!r}, which is not a class of this task"
+                    )
+                self._set({name: {code[label]: w for label, w in weights.items() if label in code}})
+
+    def _rules(self, target: str) -> Any:
+        if hasattr(getattr(self._estimator, "tree_", None), "children_left"):
+            return TreeRules(self._estimator.tree_, self._encode.features, target, self._classes)
+        rules = getattr(self._estimator, "rules_", None)
+        return rules if all(hasattr(rules, name) for name in ("n_rules", "n_conditions", "lines")) else None
+
+    def predict(self, inputs: pd.DataFrame) -> NDArray[Any]:
+        """The labels, by their own names."""
+        codes = np.asarray(self._estimator.predict(self._encode(inputs))).ravel()
+        valid = np.isin(codes, np.arange(len(self._classes)))
+        if not valid.all():
+            raise ValueError(
+                f"predict gave {codes[~valid].tolist()[0]!r}, which is not one of the classes in y"
+            )
+        return np.take(np.array(self._classes, dtype=object), codes.astype(int))
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    if hasattr(estimator, "get_params"):
+        return dict(estimator.get_params())
+    return {name: getattr(estimator, name, None) for name in inspect.signature(type(estimator)).parameters}
+
+
+class TreeRules:
+    """A decision tree as rules: one a leaf, with one condition for each split above it."""
+
+    def __init__(self, tree: Any, features: list[tuple[str, str | None]], target: str, classes: list[str]):
+        self._rules: list[tuple[list[str], str]] = []
+        self._target = target
+        stack: list[tuple[int, list[str]]] = [(0, [])]
+        while stack:
+            node, conditions = stack.pop()
+            if tree.children_left[node] < 0:
+                self._rules.append((conditions, classes[tree.value[node].argmax()]))
+                continue
+            (name, value), cut = features[tree.feature[node]], f"{tree.threshold[node]:.6g}"
+            left, right = (f"<= {cut}", f"> {cut}") if value is None else (f"!= {value}", f"= {value}")
+            stack.append((tree.children_right[node], [*conditions, f"{name} {right}"]))
+            stack.append((tree.children_left[node], [*conditions, f"{name} {left}"]))
+        self.n_rules = len(self._rules)
+        self.n_conditions = sum(len(conditions) for conditions, _ in self._rules)
+
+    def lines(self) -> list[str]:
+        """IF-THEN lines in the data's own names."""
+        return [
+            f"IF {' AND '.join(tests) or 'true'} THEN {self._target} = {then}" for tests, then in self._rules
+        ]

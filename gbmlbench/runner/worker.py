@@ -1,0 +1,118 @@
+"""The code that runs inside Ray's worker processes."""
+
+import faulthandler
+import os
+import pickle
+import platform
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import ray
+from threadpoolctl import threadpool_limits
+
+from gbmlbench.data.task import Task
+from gbmlbench.errors import InputError, NotApplicable
+from gbmlbench.runner.job import Job, kind_of, perform
+from gbmlbench.runner.machine import environment
+from gbmlbench.runner.shipping import Shipment, unpack
+from gbmlbench.store import Outcome
+
+T = TypeVar("T")
+_TASK_BYTES_KEPT = 100_000_000
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """What a new worker tells the driver."""
+
+    node: str
+    host: str
+    crash_file: str  #: Where a fatal signal leaves its traceback.
+    environment: dict[str, str]
+    problem: str | None  #: Why this node cannot run the suite.
+
+
+class Worker:
+    """Does one run at a time: `prepare` whenever the pair changes, then `execute`."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[str, tuple[Task, int]] = {}
+        self._warm: set[str] = set()
+        self._broken: dict[str, Outcome] = {}
+
+    def start(self, shipment: Shipment) -> Greeting:
+        """Import the suite's code."""
+        folder = Path(ray._private.worker._global_node.get_session_dir_path()) / "gbmlbench"  # type: ignore[attr-defined]
+        folder.mkdir(exist_ok=True)
+        crash_file = folder / f"crash-{ray.get_runtime_context().get_worker_id()}"
+        faulthandler.enable(os.open(crash_file, os.O_WRONLY | os.O_CREAT, 0o600), all_threads=False)
+        problem = None
+        try:
+            unpack(shipment, folder)
+        except Exception as error:
+            problem = _one_line(error)
+        threadpool_limits(1)
+        node = ray.get_runtime_context().get_node_id()
+        return Greeting(node, platform.node(), str(crash_file), environment(), problem)
+
+    def prepare(self, key: str, job: Job, task: tuple[str, Any], seed: int, fold: int) -> Outcome | None:
+        """Fetch the data and compile. The task comes as its fingerprint and a reference to its pickle."""
+        if key in self._broken:
+            return self._broken[key]
+        try:
+            self._job, self._task = job, self._fetch(*task)
+            if key not in self._warm:
+                _quietly(lambda: kind_of(self._task).warm_up(job, self._task, seed, fold))
+                self._warm.add(key)
+        except ray.exceptions.RayError:
+            raise
+        except (Exception, SystemExit) as error:
+            if type(error).__name__ == "CompileError":  # slow, and the same for every seed and fold
+                self._broken[key] = _failure(error)
+            return _failure(error)
+        return None
+
+    def execute(self, seed: int, fold: int) -> Outcome:
+        """Do one run of the prepared pair."""
+        started = time.monotonic()
+        try:
+            outcome, warned = _quietly(lambda: perform(self._job, self._task, seed, fold))
+            if warned:
+                outcome.details["warnings"] = warned
+        except BaseException as error:
+            outcome = _failure(error)
+        outcome.seconds = time.monotonic() - started
+        return outcome
+
+    def _fetch(self, fingerprint: str, reference: Any) -> Task:
+        if fingerprint not in self._tasks:
+            content: bytes = ray.get(reference)
+            if len(content) + sum(size for _, size in self._tasks.values()) > _TASK_BYTES_KEPT:
+                self._tasks.clear()
+            self._tasks[fingerprint] = pickle.loads(content), len(content)
+        return self._tasks[fingerprint][0]
+
+
+def _quietly(work: Callable[[], T]) -> tuple[T, list[str]]:
+    """The result, and the first few distinct warnings, which would otherwise be lost in Ray's logs."""
+    with warnings.catch_warnings(record=True) as caught:
+        result = work()
+    return result, list(dict.fromkeys(f"{w.category.__name__}: {w.message}"[:300] for w in caught))[:3]
+
+
+def _failure(error: BaseException) -> Outcome:
+    if isinstance(error, NotApplicable):
+        return Outcome("skipped", str(error))
+    outcome = Outcome("failed", _one_line(error))
+    outcome.attach("traceback", "".join(traceback.format_exception(error)))
+    return outcome
+
+
+def _one_line(error: BaseException) -> str:
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split()).removesuffix(":")[:500]

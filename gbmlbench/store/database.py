@@ -1,0 +1,87 @@
+"""The SQLite file: its name, its format and its errors."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gbmlbench.errors import InputError
+
+FILE = "store.sqlite"
+APPLICATION_ID = 0x47424D4C  # "GBML"
+FORMAT = 1
+
+# Rows are only ever added. The last session is the current suite, and a run's last attempt is its result.
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY, started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    design TEXT NOT NULL, environment TEXT NOT NULL
+);
+CREATE TABLE hosts (
+    session INTEGER NOT NULL REFERENCES sessions, host TEXT NOT NULL, environment TEXT NOT NULL,
+    UNIQUE (session, host, environment)
+);
+CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY, session INTEGER NOT NULL REFERENCES sessions,
+    key TEXT NOT NULL, seed INTEGER NOT NULL, fold INTEGER NOT NULL,
+    status TEXT NOT NULL, message TEXT NOT NULL, n_train INTEGER, n_test INTEGER,
+    metrics TEXT NOT NULL, curve TEXT NOT NULL, details TEXT NOT NULL,
+    seconds REAL NOT NULL, host TEXT NOT NULL, finished TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX attempts_by_run ON attempts (key, seed, fold, status, seconds);
+CREATE UNIQUE INDEX done_once ON attempts (key, seed, fold) WHERE status IN ('ok', 'skipped');
+CREATE TABLE attachments (
+    attempt INTEGER NOT NULL REFERENCES attempts, name TEXT NOT NULL, content BLOB NOT NULL,
+    PRIMARY KEY (attempt, name)
+);
+COMMIT;
+"""
+
+
+class StoreError(InputError):
+    """A results folder cannot be read or written."""
+
+
+@contextmanager
+def connect(folder: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open the store, and turn SQLite's errors inside the block into plain ones.
+
+    Readers ask for write access too, where they may have it: only then can SQLite undo a transaction
+    that a killed driver left half written.
+    """
+    path = folder / FILE
+    if not create and not path.is_file():
+        raise StoreError(f"{folder}: not a results folder: it has no {FILE}")
+    try:
+        uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        with closing(sqlite3.connect(uri, uri=True, timeout=600)) as connection:
+            if create and not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+                connection.executescript(_SCHEMA)
+            _check_format(connection, path)
+            yield connection
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+            raise StoreError(
+                f"{path}: {error}. What was stored is safe; make room, and the same command goes on"
+            ) from error
+        raise StoreError(f"{path}: {error}") from error
+
+
+def is_blank(folder: Path) -> bool:
+    """Whether no store has been made here yet."""
+    return not (folder / FILE).is_file() or (folder / FILE).stat().st_size == 0
+
+
+def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+    [(application,)] = connection.execute("PRAGMA application_id")
+    [(version,)] = connection.execute("PRAGMA user_version")
+    if application != APPLICATION_ID:
+        raise StoreError(f"{path}: not a gbmlbench store")
+    if version != FORMAT:
+        raise StoreError(
+            f"{path}: this store has format {version} and this gbmlbench reads {FORMAT}; upgrade"
+        )

@@ -1,0 +1,40 @@
+"""The suite as a session records it: enough to label results with neither the data nor the plugins."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from gbmlbench.data.task import TaskInfo
+from gbmlbench.store.results import AlgorithmInfo
+
+
+@dataclass(frozen=True)
+class Design:
+    """Results are stored under keys, and only this says which key a label stands for."""
+
+    name: str
+    suite: dict[str, Any]
+    algorithms: dict[str, AlgorithmInfo]
+    tasks: dict[str, TaskInfo]
+    folds: dict[str, list[int]]  #: By task.
+    keys: dict[str, dict[str, str]]  #: By algorithm, then by task.
+
+    def runs_of(self, task: str) -> list[tuple[int, int]]:
+        """The seed and fold of each run of an algorithm on the task."""
+        return [(seed, fold) for seed in range(self.suite["seeds"]) for fold in self.folds[task]]
+
+    def to_json(self) -> str:
+        """The text that a session keeps."""
+        return json.dumps(asdict(self), default=str)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """The inverse of `to_json`."""
+        fields = json.loads(text)
+        fields["algorithms"] = {label: AlgorithmInfo(**info) for label, info in fields["algorithms"].items()}
+        fields["tasks"] = {label: TaskInfo(**_with_tuples(info)) for label, info in fields["tasks"].items()}
+        return cls(**fields)
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -1,0 +1,161 @@
+"""How to build the learner of a run. A recipe holds names and plain values, so it travels to any node."""
+
+import inspect
+import json
+import pkgutil
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from gbmlbench import registry
+from gbmlbench.errors import InputError, SettingError, unknown
+from gbmlbench.settings import checked
+from gbmlbench.suite.document import Table, within
+from gbmlbench.suite.variants import Variant, expand
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A class and its settings. With `tune` there are several candidates, and each run chooses one."""
+
+    target: str  #: As module:Class.
+    candidates: tuple[Variant, ...]
+    #: For each candidate, the JSON of the settings that differ from the defaults.
+    departures: tuple[str, ...]
+    settings: Table  #: For the record: every setting in force.
+    #: The module:Class of the learner and of each part or inner estimator that a candidate picks.
+    classes: tuple[str, ...]
+
+    def build(self, candidate: int = 0) -> Any:
+        """A new, unfitted learner."""
+        return _construct(pkgutil.resolve_name(self.target), self.candidates[candidate].settings)
+
+
+def is_rule_learner(learner: Any) -> bool:
+    """Whether a class or instance is built on this library's loops. Asking does not import Numba."""
+    return hasattr(learner, "from_settings") and hasattr(learner, "part_classes")
+
+
+def make_recipe(use: Any, settings: Table) -> Recipe:
+    """Build every candidate once, so that a bad setting is found before any run."""
+    cls = find_class(use)
+    if not all(hasattr(cls, method) for method in ("fit", "predict")):
+        raise InputError(f"{use} is not a learner: it needs the methods fit and predict")
+    candidates = expand(settings, "tune")
+    learners = [_construct(cls, candidate.settings) for candidate in candidates]
+    in_force = [_in_force(*both) for both in zip(learners, candidates, strict=True)]
+    tuned = {name.split(".")[0] for candidate in candidates for name in candidate.choices}
+    used = {cls}.union(*map(_inner_classes, learners, candidates))
+    return Recipe(
+        target=_path_of(cls),
+        candidates=tuple(candidates),
+        departures=tuple(_departures(cls, each) for each in in_force),
+        settings=json.loads(_json(_defaults(cls) | in_force[0] | {key: settings[key] for key in tuned})),
+        classes=tuple(sorted(map(_path_of, used))),
+    )
+
+
+def find_class(use: Any) -> Any:
+    """The class that a registered name or `module:Class` stands for."""
+    if not isinstance(use, str):
+        raise SettingError("use", f"should be a name or module:Class, not {use!r}")
+    if ":" not in use:
+        if "." in use and use not in registry.algorithms.all():
+            raise InputError(f"unknown algorithm {use!r}; write a class as {':'.join(use.rsplit('.', 1))!r}")
+        return registry.algorithms.get(use)
+    module_name, _, name = use.partition(":")
+    try:
+        module = import_module(module_name)
+    except Exception as error:
+        raise InputError(
+            f"cannot import {module_name!r} ({type(error).__name__}: {error}); "
+            "install it, or list its file under `plugins`"
+        ) from None
+    cls = getattr(module, name, None)
+    if not isinstance(cls, type):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type) and key[0] != "_"]
+        raise InputError(f"in {module_name}: {unknown('class', name, classes)}")
+    return cls
+
+
+def _path_of(cls: Any) -> str:
+    if cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
+        raise InputError(
+            f"workers cannot import {cls.__name__}; "
+            "define it at the top level of a file of its own, and list that under `plugins`"
+        )
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+def _construct(cls: Any, settings: Table) -> Any:
+    if "random_state" in settings:
+        raise SettingError("random_state", "each run gets its own; set `seeds` at the top for more repeats")
+    if is_rule_learner(cls):
+        return cls.from_settings(settings)
+    _check_arguments(cls, settings)
+    arguments = {}
+    for key, value in settings.items():
+        with within(key):
+            arguments[key] = _with_estimators(value)
+    try:
+        estimator = cls(**arguments)
+        if hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except Exception as error:  # a third party's constructor may raise anything
+        raise InputError(str(error) or type(error).__name__) from None
+    return estimator
+
+
+def _check_arguments(cls: Any, settings: Table) -> None:
+    if settings.get("n_jobs", 1) != 1:
+        raise SettingError("n_jobs", "each run gets one thread; runs go side by side instead")
+    parameters = inspect.signature(cls).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return
+    for key in settings.keys() - parameters.keys():
+        raise SettingError(key, unknown("setting", key, parameters))
+    simple = {key: value for key, value in settings.items() if not isinstance(value, list | dict)}
+    if simple and getattr(cls.__init__, "__annotations__", None):
+        try:
+            checked(cls.__init__, simple)
+        except (NameError, TypeError, RuntimeError):
+            return  # annotations that only a type checker can read
+
+
+def _with_estimators(value: Any) -> Any:
+    """Turn each table with `use` into an estimator, for pipelines and ensembles."""
+    if isinstance(value, list):
+        return [_with_estimators(item) for item in value]
+    if isinstance(value, dict) and "use" in value:
+        return _construct(find_class(value["use"]), {k: item for k, item in value.items() if k != "use"})
+    return value
+
+
+def _inner_classes(learner: Any, candidate: Variant) -> set[type]:
+    return set(learner.part_classes()) if is_rule_learner(learner) else _named(candidate.settings)
+
+
+def _named(value: Any) -> set[type]:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    own = {find_class(value["use"])} if isinstance(value, dict) and "use" in value else set()
+    return own.union(*map(_named, items))
+
+
+def _in_force(learner: Any, candidate: Variant) -> Table:
+    settings = learner.get_params(deep=False) if is_rule_learner(learner) else candidate.settings
+    return {key: value for key, value in settings.items() if key != "random_state"}
+
+
+def _defaults(cls: Any) -> Table:
+    parameters = inspect.signature(cls).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty and p.name != "random_state"}
+
+
+def _departures(cls: Any, settings: Table) -> str:
+    """Compared as JSON, because scikit-learn gives 1, 1.0 and true different meanings."""
+    defaults = {key: _json(value) for key, value in _defaults(cls).items()}
+    return _json({key: value for key, value in settings.items() if _json(value) != defaults.get(key)})
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, default=repr)
