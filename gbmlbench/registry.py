@@ -12,11 +12,11 @@ T = TypeVar("T", bound=Callable[..., Any])
 
 
 class Registry:
-    """The classes or functions of one kind, by name. The first look-up imports `package`."""
+    """The classes or functions of one kind, by name. The first look-up imports `packages`."""
 
-    def __init__(self, what: str, package: str) -> None:
+    def __init__(self, what: str, *packages: str) -> None:
         self.what = what
-        self._package = package
+        self._packages = packages
         self._entries: dict[str, Any] = {}
         self._discovered = False
 
@@ -38,7 +38,8 @@ class Registry:
     def all(self) -> dict[str, Any]:
         """Everything registered, sorted by name."""
         if not self._discovered:
-            _import_all(self._package)
+            for package in self._packages:
+                _import_all(f"gbmlbench.{package}")
             for entry_point in entry_points(group="gbmlbench.plugins"):
                 entry_point.load()
             self._discovered = True
@@ -58,15 +59,15 @@ def _import_all(package: str) -> None:
         importlib.import_module(module.name)
 
 
-algorithms = Registry("algorithm", "gbmlbench.algorithms")
-tasks = Registry("task", "gbmlbench.tasks")
+algorithms = Registry("algorithm", "algorithms")
+tasks = Registry("task", "tasks")
 
-representations = Registry("representation", "gbmlbench.rules")
-credits = Registry("credit", "gbmlbench.credit")
-selections = Registry("selection", "gbmlbench.ga")
-crossovers = Registry("crossover", "gbmlbench.ga")
-mutations = Registry("mutation", "gbmlbench.ga")
-replacements = Registry("replacement", "gbmlbench.ga")
+representations = Registry("representation", "rules", "algorithms")
+credits = Registry("credit", "credit", "algorithms")
+selections = Registry("selection", "ga", "algorithms")
+crossovers = Registry("crossover", "ga", "algorithms")
+mutations = Registry("mutation", "ga", "algorithms")
+replacements = Registry("replacement", "ga", "algorithms")
 
 #: The registries of parts, by the name of the setting that picks one.
 parts = {r.what: r for r in (representations, credits, selections, crossovers, mutations, replacements)}

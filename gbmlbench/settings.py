@@ -20,22 +20,20 @@ _STRICT = ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=T
 
 
 @cache
-def _adapters(target: Callable[..., Any]) -> dict[str, TypeAdapter[Any]]:
-    hints = get_type_hints(target, include_extras=True)
+def _adapter(target: Callable[..., Any], key: str) -> TypeAdapter[Any]:
     names = inspect.signature(target).parameters
-    return {name: TypeAdapter(hints.get(name, Any), config=_STRICT) for name in names}
+    if key not in names:
+        raise SettingError(key, unknown("setting", key, names))
+    return TypeAdapter(get_type_hints(target, include_extras=True).get(key, Any), config=_STRICT)
 
 
 def checked(target: Callable[..., Any], settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return the settings as `target` declares them (1 becomes 1.0), or raise SettingError."""
-    adapters = _adapters(target)
     result = {}
     for key, value in settings.items():
-        if key not in adapters:
-            raise SettingError(key, unknown("setting", key, adapters))
         is_numpy_scalar = getattr(value, "shape", None) == ()
         try:
-            result[key] = adapters[key].validate_python(value.item() if is_numpy_scalar else value)
+            result[key] = _adapter(target, key).validate_python(value.item() if is_numpy_scalar else value)
         except ValidationError as error:
             wanted = dict.fromkeys(e["msg"].removeprefix("Input should be ") for e in error.errors())
             raise SettingError(key, f"should be {' or '.join(wanted)}, not {value!r}") from None

@@ -1,0 +1,21 @@
+"""GABIL: a GA over whole, variable-length lists of value-set rules."""
+
+from gbmlbench.learner import Pittsburgh
+from gbmlbench.registry import algorithms
+from gbmlbench.rules.ternary import Bins
+from gbmlbench.settings import Probability
+
+
+@algorithms.register("gabil")
+class GABIL(Pittsburgh):
+    """Evolves decision lists for squared training accuracy."""
+
+    citation = "De Jong, Spears and Gordon (1993). Using genetic algorithms for concept learning."
+
+    representation = "value-set"
+    credit = "squared-accuracy"
+    selection = "roulette"
+    crossover = "two-point"
+    replacement = "generational"
+    bins: Bins = 4  #: Equal-frequency bins for a numeric attribute.
+    density: Probability = 0.75  #: The share of set bits in a new condition.

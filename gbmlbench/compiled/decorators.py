@@ -1,0 +1,94 @@
+"""The two decorators that make code compiled. With NUMBA_DISABLE_JIT=1 both leave plain Python."""
+
+import time
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from gbmlbench.compiled import cache, internals
+from gbmlbench.compiled.explain import explain
+
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+_compile_seconds = 0.0
+
+
+def cpu_seconds() -> float:
+    """This process's CPU time, less what it spent compiling or loading compiled code."""
+    return time.process_time() - _compile_seconds
+
+
+def compiled(function: F) -> F:
+    """Compile a function. Compiled callers inline it; a call from Python takes positional arguments."""
+    if numba.config.DISABLE_JIT:
+        return function
+    source = cast(FunctionType, function)
+    entry_points: dict[Any, Callable[..., Any]] = {}
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        key = _type_key(arguments)
+        if key not in entry_points:
+            entry_points[key] = _entry_point(source, arguments)
+        return entry_points[key](*arguments)
+
+    call.py_func = function  # type: ignore[attr-defined]
+    internals.inline_as(call, source)
+    return cast(F, call)
+
+
+def compiled_for(plain: F) -> Callable[[Callable[..., Any]], F]:
+    """Compile a function that only works compiled, such as one that overflows; Python calls run `plain`."""
+
+    def pair(function: Callable[..., Any]) -> F:
+        @wraps(plain)
+        def call(*arguments: Any) -> Any:
+            return plain(*arguments)
+
+        call.py_func = function  # type: ignore[attr-defined]
+        internals.inline_as(call, cast(FunctionType, function))
+        return cast(F, call)
+
+    return pair
+
+
+def part(cls: C) -> C:
+    """Let compiled code call the methods of a NamedTuple. Called from Python, they run as Python."""
+    if not getattr(cls, "_fields", ()):
+        raise TypeError(f"{cls.__name__}: a part is a NamedTuple with at least one field")
+    for name, member in vars(cls).items():
+        if isinstance(member, FunctionType) and member.__module__ != "collections":
+            internals.add_method(cls, name, member)
+    return cls
+
+
+def _type_key(value: Any) -> Any:
+    """Tells apart whatever `numba.typeof` does, faster, and by class instead of by class name."""
+    if isinstance(value, tuple):
+        return (type(value), *map(_type_key, value))
+    if isinstance(value, np.ndarray):
+        return (
+            value.dtype,
+            value.ndim,
+            value.flags.c_contiguous,
+            value.flags.f_contiguous,
+            value.flags.behaved,
+        )
+    return type(value)
+
+
+def _entry_point(function: FunctionType, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    global _compile_seconds
+    started = time.process_time()
+    try:
+        return cache.entry_point(function, tuple(numba.typeof(argument) for argument in arguments))
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        raise explain(error) from error
+    finally:
+        _compile_seconds += time.process_time() - started

@@ -1,0 +1,134 @@
+"""Every use of Numba's private interfaces. The bound on Numba's version in pyproject.toml guards it."""
+
+import pickle
+import sys
+from collections.abc import Callable
+from functools import wraps
+from itertools import count
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core import serialize, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler_machinery import register_pass
+from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload
+
+from gbmlbench.compiled.fingerprint import specialised
+
+_method_numbers = count()
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _AllowViews(NopythonTypeInference):  # type: ignore[misc]
+    """Lets an inlined function return a slice of an array, which Numba refuses without its runtime."""
+
+    _name = "gbmlbench_type_inference"
+
+    def run_pass(self, state: Any) -> Any:
+        context, state.targetctx = state.targetctx, state.targetctx.subtarget(enable_nrt=True)
+        try:
+            return super().run_pass(state)
+        finally:
+            state.targetctx = context
+
+
+class _InlineOnly(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever inlined. Not optimising and assembling it alone saves most compile time."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InlineCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        state = self.state
+        state.library = _InlineOnly(state.targetctx.codegen(), "inlined")
+        # Numba files the code under its executable, which can be any unique built-in method.
+        state.targetctx = state.targetctx.subtarget(get_executable=lambda *_: object().__dir__)
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (_AllowViews if step is NopythonTypeInference else step, name) for step, name in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+def _options(function: FunctionType) -> dict[str, Any]:
+    # Without the runtime nothing is reference-counted, and nothing can be allocated.
+    # A plugin's own lines are checked: a bad index or a division by zero raises, as in Python.
+    checked = not function.__module__.startswith("gbmlbench.")
+    return {"_nrt": False, "boundscheck": checked, "error_model": "python" if checked else "numpy"}
+
+
+def classes_in(argument_types: tuple[Any, ...]) -> list[type]:
+    """The NamedTuple classes among these Numba types, at any depth."""
+    found = []
+    for argument in argument_types:
+        if isinstance(argument, types.BaseNamedTuple):
+            found.append(argument.instance_class)
+        if isinstance(argument, types.BaseTuple):
+            found += classes_in(tuple(argument))
+    return found
+
+
+def inline_as(target: Callable[..., Any] | None, function: FunctionType) -> Callable[..., Any]:
+    """Make compiled calls of `target` inline `function`. Returns what Numba resolves those calls by."""
+
+    @wraps(function)
+    def resolve(*arguments: Any, **named: Any) -> FunctionType:
+        return specialised(function, classes_in((*arguments, *named.values())))
+
+    options = _options(function) | {
+        "forceinline": True,
+        "no_cfunc_wrapper": True,
+        "pipeline_class": _InlineCompiler,
+    }
+    overload(target or resolve, jit_options=options, strict=False)(resolve)
+    return resolve
+
+
+def add_method(cls: type, name: str, function: FunctionType) -> None:
+    """Let compiled code call one method of one class. `overload_method` would claim the name for all."""
+    unique_name = f"{name}#{next(_method_numbers)}"
+    template = make_overload_method_template(
+        types.BaseNamedTuple, unique_name, inline_as(None, function), inline="never"
+    )
+
+    def resolve(self: Any, owner: Any, attribute: str) -> Any:
+        if attribute == name and owner.instance_class is cls:
+            return template._resolve(self, owner, unique_name)
+        return None
+
+    infer_getattr(type(template)(unique_name, (template,), {"_resolve": resolve}))
+
+
+def toolchain() -> str:
+    """Everything besides the source that decides the machine code."""
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    return repr((sys.version, numba.__version__, cpu, numba.config.BOUNDSCHECK, int(numba.config.OPT)))
+
+
+def build(function: FunctionType, argument_types: tuple[Any, ...]) -> tuple[Callable[..., Any], bytes | None]:
+    """Compile an entry point. Also returns it as bytes, unless it holds addresses of this process."""
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **_options(function))(function)
+    dispatcher.compile(argument_types)
+    result = dispatcher.overloads[argument_types]
+    portable = not result.library.has_dynamic_globals
+    return result.entry_point, serialize.dumps(result._reduce()) if portable else None
+
+
+def load(saved: bytes) -> Callable[..., Any]:
+    """The entry point that `build` returned as bytes."""
+    cpu_target.target_context.refresh()
+    entry_point: Callable[..., Any] = CompileResult._rebuild(
+        cpu_target.target_context, *pickle.loads(saved)
+    ).entry_point
+    return entry_point

@@ -1,0 +1,92 @@
+"""The interface of online credit, and the steps that its parts share."""
+
+from typing import NamedTuple, Protocol
+
+from gbmlbench.compiled import Floats, Ints, compiled
+from gbmlbench.rules.population import Members, Population
+from gbmlbench.rules.ruleset import Resolution
+
+REWARD = 1000.0  #: For the right class; a wrong one earns 0.
+
+
+class Voting(NamedTuple):
+    """How a population decides: the matching fields of `RuleSet`, with figures by slot."""
+
+    resolution: Resolution
+    figures: dict[str, Floats]
+    unknown_payoff: float = 0.0
+
+
+class OnlineCredit(Protocol):
+    """Keeps the estimates of a Michigan population. `voting` is called from Python; the rest is compiled."""
+
+    def is_supervised(self) -> bool:
+        """Whether the system is told the right class, instead of trying one for a reward."""
+
+    def begin(self, population: Population, slot: int) -> None:
+        """Set the estimates of a rule made by covering."""
+
+    def inherit(self, population: Population, child: int, mother: int, father: int) -> None:
+        """Set a child's estimates. Without crossover, both parents are the same."""
+
+    def update(self, population: Population, match_set: Members, niche: Members, payoff: float) -> None:
+        """Learn from one trial. The niche is the matching rules with the action taken, or the right class.
+
+        The niche is listed. Call `match_set.refresh()` before reading the match set's slots.
+        """
+
+    def is_accurate(self, population: Population, slot: int) -> bool:
+        """Whether the rule is good enough to subsume others."""
+
+    def voting(self, population: Population) -> Voting: ...
+
+
+@compiled
+def power(base: float, exponent: float) -> float:
+    """`base ** exponent`, several times faster for the small whole exponents that fitness uses."""
+    whole = int(exponent)
+    if whole != exponent or whole > 15:
+        return float(base**exponent)
+    square = base * base
+    fourth = square * square
+    low = (base if whole & 1 else 1.0) * (square if whole & 2 else 1.0)
+    return low * (fourth if whole & 4 else 1.0) * (fourth * fourth if whole & 8 else 1.0)
+
+
+@compiled
+def averaging_rate(learning_rate: float, experience: float) -> float:
+    """A plain mean while the rule is young, and a moving one afterwards."""
+    return learning_rate if learning_rate * experience >= 1.0 else 1.0 / experience
+
+
+@compiled
+def update_niche_sizes(population: Population, slots: Ints, learning_rate: float) -> None:
+    copies = 0.0
+    for slot in slots:
+        copies += population.numerosity[slot]
+    for slot in slots:
+        rate = averaging_rate(learning_rate, population.experience[slot])
+        population.niche_size[slot] += rate * (copies - population.niche_size[slot])
+
+
+@compiled
+def share_fitness(population: Population, slots: Ints, accuracies: Floats, learning_rate: float) -> None:
+    """Move each rule's fitness towards its copies' share of the niche's accuracy."""
+    total = 0.0
+    for i in range(len(slots)):
+        total += accuracies[i] * population.numerosity[slots[i]]
+    scale = 1.0 / total if total > 1e-300 else 0.0
+    for i in range(len(slots)):
+        share = accuracies[i] * population.numerosity[slots[i]] * scale
+        population.fitness[slots[i]] += learning_rate * (share - population.fitness[slots[i]])
+
+
+@compiled
+def average_parents(population: Population, child: int, mother: int, father: int, discount: float) -> None:
+    """Give a child its parents' mean estimates, and a discounted share of their fitness."""
+    for estimate in (population.prediction, population.error, population.niche_size):
+        estimate[child] = (estimate[mother] + estimate[father]) / 2.0
+    fitness, numerosity = population.fitness, population.numerosity
+    fitness[child] = (
+        discount * (fitness[mother] / numerosity[mother] + fitness[father] / numerosity[father]) / 2
+    )

@@ -1,0 +1,89 @@
+"""What all rule learners have in common: scikit-learn's interface, a budget, checkpoints and a clock."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from gbmlbench.compiled import Rng, cpu_seconds
+from gbmlbench.ga import Meter
+from gbmlbench.learner import inputs
+from gbmlbench.learner.configurable import Configurable, rng_from
+from gbmlbench.rules import Examples, RuleSet, Schema
+
+Model = Callable[[], RuleSet]  #: Decodes the model as it stands. It must not draw random numbers.
+Watch = Callable[[int, RuleSet], None]
+
+
+class RuleClassifier(ClassifierMixin, Configurable):  # type: ignore[misc]
+    """A classifier that ends in a `RuleSet`. Subclass a family, or this class and write `learn`.
+
+    After `fit` it has `rules_`, `classes_`, `matches_` and `fit_seconds_` (CPU time, without compilation).
+    """
+
+    random_state: Any = None
+
+    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+        """Train in slices, yielding the model after each, and at least once.
+
+        Pay for each evaluation with `meter.spend`. Iteration stops once the meter is exhausted.
+        """
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, budget: int | None = None, watch: Watch | None = None) -> Self:
+        """Learn from at most `budget` matches. `watch(matches, rules)` sees the model at checkpoints."""
+        self.check_settings()
+        frame = inputs.as_frame(self, X, reset=True)
+        labels = inputs.as_labels(y, frame)
+        self.classes_ = np.unique(labels)
+        self.fit_seconds_ = -cpu_seconds()
+        schema = Schema.learn(frame, inputs.target_name(y), tuple(self.classes_.tolist()))
+        meter = Meter.of(budget)
+        slices = self.learn(inputs.as_examples(schema, frame, labels), meter, rng_from(self.random_state))
+        self.rules_ = self._run(slices, meter, watch)()
+        self.matches_ = meter.spent()
+        self.fit_seconds_ += cpu_seconds()
+        return self
+
+    def _run(self, slices: Iterator[Model], meter: Meter, watch: Watch | None) -> Model:
+        checkpoints = (step * 10**power for power in count(4) for step in (1, 2, 5))
+        checkpoint = next(checkpoints)
+        meter.start_slice(checkpoint)
+        held: tuple[int, RuleSet] | None = None  # Shown only once it is clear that it is not the last.
+        for model in slices:
+            started = cpu_seconds()
+            if watch and held and held[0] < meter.spent():
+                watch(*held)
+                held = None
+            if meter.expected() > checkpoint:
+                held = (meter.spent(), model()) if watch else None
+                checkpoint = next(mark for mark in checkpoints if mark >= meter.expected())
+            self.fit_seconds_ -= cpu_seconds() - started
+            if meter.exhausted():
+                break
+            meter.start_slice(checkpoint)
+        return model
+
+    def warm_up(self, X: Any, y: Any) -> None:
+        """Compile, or load from the cache, what `fit` and `predict` will need."""
+        rows = min(len(y), 40)
+        clone(self).fit(X[:rows], y[:rows], budget=100_000).predict(X[:rows])
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self, "rules_")
+        return self.predict_with(self.rules_, X)
+
+    def predict_with(self, rules: RuleSet, X: Any) -> NDArray[Any]:
+        """Predict with the rules of a checkpoint."""
+        columns = rules.schema.encode(inputs.as_frame(self, X, reset=False))
+        predicted: NDArray[Any] = self.classes_[rules.decide(columns)]
+        return predicted
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,86 @@
+"""What the four families share: a representation, laid over the training rows."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from scipy.optimize import brentq
+
+from gbmlbench.compiled import Cells, Floats, Rng, Words, bits, compiled
+from gbmlbench.ga import Crossover, Mutation, Selection
+from gbmlbench.learner.classifier import RuleClassifier
+from gbmlbench.learner.parts import PartChoice
+from gbmlbench.rules import Encoding, Examples, Representation, RuleSet
+from gbmlbench.rules.conditions import Conditions
+from gbmlbench.settings import Probability, Rate
+
+DontCare = Probability | Literal["auto"]
+
+
+class Genetic(RuleClassifier):
+    """The base of the four families."""
+
+    interfaces: ClassVar[dict[str, type]] = {
+        "representation": Representation,
+        "selection": Selection,
+        "crossover": Crossover,
+        "mutation": Mutation,
+    }
+    #: The least that "auto" gives: the paper's value.
+    least_dont_care: ClassVar[float] = 0.0
+
+    representation: PartChoice = "mixed"
+    #: P#: the chance that a new rule ignores an attribute. "auto" raises the paper's value until
+    #: a new rule can be expected to match `cover_share` of the training rows.
+    dont_care: DontCare = "auto"
+    cover_share: Rate = 0.05
+    missing_matches: bool = True  #: Whether a missing value passes every test, or only a wildcard.
+
+    def encode(self, examples: Examples, rng: Rng) -> tuple[Encoding, Cells]:
+        """The representation laid over these rows, and the rows as its cells."""
+        encoding = Encoding.of(self.part("representation"), examples, 0.0, bool(self.missing_matches))
+        cells = encoding.grid.locate(examples.columns)
+        if self.dont_care != "auto":
+            return encoding._replace(dont_care=float(self.dont_care)), cells
+        passing = _passing_shares(encoding, cells, rng)
+
+        def surplus(dont_care: float) -> float:
+            return float(np.log(dont_care + (1 - dont_care) * passing).sum() - np.log(self.cover_share))
+
+        least = self.least_dont_care
+        # Rounded, so that the last bit of a vectorised logarithm cannot change a run.
+        dont_care = least if surplus(least) >= 0 else round(brentq(surplus, least, 1.0), 4)
+        return encoding._replace(dont_care=dont_care), cells
+
+
+def decode(encoding: Encoding, examples: Examples, rules: Floats, **fields: Any) -> RuleSet:
+    """The `RuleSet` of these rules, one a row. By default: a decision list, then the majority class."""
+    masks = np.zeros((len(rules), encoding.mask_length()), np.int64)
+    _express_all(encoding, np.ascontiguousarray(rules), masks)
+    conditions, labels = Conditions.decode(encoding, masks), rules[:, -1].astype(np.int64)
+    fields = {"default": examples.majority, "missing_matches": encoding.missing_matches} | fields
+    return RuleSet(examples.schema, conditions, labels, **fields)
+
+
+@compiled
+def _express_all(encoding: Encoding, rules: Floats, masks: Words) -> None:
+    for i in range(len(rules)):
+        encoding.express(rules[i], masks[i])
+
+
+def _passing_shares(encoding: Encoding, cells: Cells, rng: Rng) -> Floats:
+    """For each attribute, the share of rows that pass a test made by covering, from the cells' counts."""
+    masks = np.zeros((100, encoding.mask_length()), np.int64)
+    _cover_random_rows(encoding, cells, np.zeros(encoding.rule_length()), masks, rng)
+    admitted = bits.unpack(masks, 64 * masks.shape[1]).sum(axis=0)
+    passes = [
+        admitted[64 * word :][column].sum()
+        for word, column in zip(encoding.first_word, cells.T, strict=False)
+    ]
+    return np.array(passes) / (len(masks) * len(cells))
+
+
+@compiled
+def _cover_random_rows(encoding: Encoding, cells: Cells, rule: Floats, masks: Words, rng: Rng) -> None:
+    for i in range(len(masks)):
+        encoding.cover(rule, cells[rng.below(len(cells))], 0, rng)
+        encoding.express(rule, masks[i])

@@ -1,0 +1,112 @@
+"""Michigan classifier systems: one individual is one rule, and rules learn one example at a time."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from gbmlbench.compiled import Rng
+from gbmlbench.credit import OnlineCredit
+from gbmlbench.errors import NotApplicable
+from gbmlbench.ga import Meter
+from gbmlbench.ga.selection import TournamentSize
+from gbmlbench.learner.classifier import Model
+from gbmlbench.learner.deletion import LANES, Deletion
+from gbmlbench.learner.discovery import NicheGA, Nursery, Subsumption
+from gbmlbench.learner.genetic import Genetic, decode
+from gbmlbench.learner.parts import PartChoice
+from gbmlbench.learner.system import System, train
+from gbmlbench.rules import Encoding, Examples, RuleSet
+from gbmlbench.rules.population import Members, Population
+from gbmlbench.settings import Count, NonNegative, Probability, Whole
+
+
+class Michigan(Genetic):
+    """The family's settings, with Butz and Wilson's defaults for XCS."""
+
+    family = "michigan"
+    interfaces: ClassVar[dict[str, type]] = Genetic.interfaces | {
+        "credit": OnlineCredit,
+        "replacement": Deletion,
+    }
+    least_dont_care = 0.33
+
+    credit: PartChoice = "accuracy"
+    selection: PartChoice = "roulette"
+    crossover: PartChoice = "two-point"
+    mutation: PartChoice = "per-gene"
+    replacement: PartChoice = "niche-deletion"
+    population_size: Annotated[int, Field(ge=2, le=10**7)] = 6400  #: N, counting every copy.
+    iterations: Count = 100_000  #: Explore trials.
+    min_actions: Count | Literal["all"] = "all"  #: θmna: cover until the match set has this many actions.
+    ga_threshold: Whole = 25  #: θGA: the mean time that a niche waits for the GA.
+    tournament_size: TournamentSize = 0.4  #: τ, if selection is by tournament.
+    crossover_rate: Probability = 0.8  #: χ
+    mutation_rate: Probability = 0.04  #: μ, for each gene.
+    niche_mutation: bool = True  #: Mutants still match the current example; otherwise mutation is free.
+    cover_spread: NonNegative = 0.6  #: r0, for intervals.
+    mutation_spread: NonNegative = 0.1  #: m0, for intervals.
+    deletion_threshold: Whole = 20  #: θdel
+    subsumption_threshold: Whole = 20  #: θsub: a subsumer has more experience than this.
+    ga_subsumption: bool = True
+    action_set_subsumption: bool = False
+
+    def system(self, encoding: Encoding) -> System:
+        """An empty classifier system with this learner's parts."""
+        actions = encoding.classes
+        min_actions = actions if self.min_actions == "all" else min(actions, int(self.min_actions))
+        credit = self.part("credit")
+        if not credit.is_supervised() and self.population_size < 2 * min_actions:
+            raise NotApplicable(
+                f"population_size must be at least {2 * min_actions} to cover {min_actions} actions"
+            )
+        size = int(self.population_size)
+        population = Population.of(encoding, size + 2)
+        return System(
+            encoding=encoding,
+            credit=credit,
+            ga=NicheGA(
+                self.part("selection"),
+                self.part("crossover"),
+                self.part("mutation"),
+                int(self.ga_threshold),
+                float(self.crossover_rate),
+                bool(self.niche_mutation),
+            ),
+            subsumption=Subsumption(
+                int(self.subsumption_threshold), bool(self.ga_subsumption), bool(self.action_set_subsumption)
+            ),
+            deletion=self.part("replacement"),
+            population_size=size,
+            min_actions=min_actions,
+            population=population,
+            match_set=Members.of(population),
+            niche=Members.of(population),
+            nursery=Nursery.of(encoding, size),
+            sums=np.zeros(LANES),
+        )
+
+    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+        encoding, cells = self.encode(examples, rng)
+        system = self.system(encoding)
+        while system.population.time() < self.iterations:
+            train(system, cells, examples.labels, int(self.iterations), False, meter, rng)
+            yield lambda: rule_set(system, examples)
+
+
+def rule_set(system: System, examples: Examples) -> RuleSet:
+    """The population as a `RuleSet`, weightiest rules first."""
+    population = system.population
+    voting = system.credit.voting(population)
+    slots = np.flatnonzero(population.numerosity)
+    slots = slots[np.argsort(-voting.figures["weight"][slots], kind="stable")]
+    figures = voting.figures | {"numerosity": population.numerosity, "experience": population.experience}
+    return decode(
+        system.encoding,
+        examples,
+        population.rules[slots],
+        resolution=voting.resolution,
+        figures={name: values[slots] for name, values in figures.items()},
+        unknown_payoff=voting.unknown_payoff,
+    )

@@ -1,0 +1,119 @@
+"""Whole rules, from a representation of single attributes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbmlbench.compiled import Cells, Floats, Ints, Rng, Words, bits, part
+from gbmlbench.compiled.arrays import fill
+from gbmlbench.rules.grid import Grid, make_grid
+from gbmlbench.rules.representation import ANY_CELL, Representation
+from gbmlbench.rules.schema import Examples
+
+
+@part
+class Encoding(NamedTuple):
+    """A representation laid over one data set.
+
+    A *rule* is an array of genes: those of each attribute in turn, then its class or action.
+    Its *mask* is what the genes mean: for each attribute, a bitset of the cells it admits.
+    """
+
+    representation: Representation
+    grid: Grid
+    first_gene: Ints  #: Where each attribute starts in a rule, and then the position of the class.
+    first_word: Ints  #: Where each attribute starts in a mask, and then the length of a mask.
+    owner: Ints  #: The attribute of each gene.
+    focus: Cells  #: The example that mutants must still match, or ANY_CELL throughout.
+    classes: int
+    dont_care: float  #: The chance that covering leaves an attribute out.
+    missing_matches: bool  #: If not, only a wildcard admits a missing value.
+
+    @staticmethod
+    def of(
+        representation: Representation, examples: Examples, dont_care: float, missing_matches: bool
+    ) -> "Encoding":
+        grid = make_grid(examples, representation.cuts)
+        columns = [grid.column(attribute) for attribute in range(grid.attributes())]
+        lengths = [representation.length(column) for column in columns]
+        return Encoding(
+            representation,
+            grid,
+            np.cumsum([0, *lengths]),
+            np.cumsum([0, *(bits.words_for(column.cells + 1) for column in columns)]),
+            np.repeat(np.arange(len(columns)), lengths),
+            np.full(len(columns), ANY_CELL, np.int16),
+            len(examples.schema.classes),
+            float(dont_care),
+            missing_matches,
+        )
+
+    def rule_length(self) -> int:
+        return len(self.owner) + 1
+
+    def mask_length(self) -> int:
+        return int(self.first_word[-1])
+
+    def cover(self, rule: Floats, example: Cells, label: int, rng: Rng) -> None:
+        """Write a new rule that matches `example`."""
+        for attribute in range(len(example)):
+            genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
+            column = self.grid.column(attribute)
+            if rng.chance(self.dont_care) or example[attribute] == column.cells:
+                self.representation.wildcard(genes, column)
+            else:
+                self.representation.cover(genes, column, int(example[attribute]), rng)
+        rule[-1] = label
+
+    def mutate(self, genome: Floats, position: int, rng: Rng) -> None:
+        """Change one gene of a rule, or of a list of rules."""
+        offset = position % self.rule_length()
+        if offset == len(self.owner):
+            genome[position] = rng.other_than(int(genome[position]), self.classes)
+            return
+        attribute = self.owner[offset]
+        column = self.grid.column(attribute)
+        start = position - offset + self.first_gene[attribute]
+        stop = position - offset + self.first_gene[attribute + 1]
+        cell = int(self.focus[attribute]) if self.focus[attribute] < column.cells else ANY_CELL
+        self.representation.mutate(genome[start:stop], position - start, column, cell, rng)
+
+    def generalise(self, rule: Floats, attribute: int, rng: Rng) -> None:
+        genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
+        self.representation.generalise(genes, self.grid.column(attribute), rng)
+
+    def drop(self, rule: Floats, attribute: int) -> None:
+        """Make the rule ignore an attribute."""
+        genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
+        self.representation.wildcard(genes, self.grid.column(attribute))
+
+    def express(self, rule: Floats, mask: Words) -> int:
+        """Write the rule's mask, and return how many attributes it tests."""
+        fill(mask, 0)
+        conditions = 0
+        for attribute in range(self.grid.attributes()):
+            genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
+            admitted = mask[self.first_word[attribute] : self.first_word[attribute + 1]]
+            column = self.grid.column(attribute)
+            self.representation.express(genes, column, admitted)
+            is_tested = bits.next_with(admitted, 0, column.cells, False) < column.cells
+            conditions += int(is_tested)
+            if self.missing_matches or not is_tested:
+                bits.add(admitted, column.cells)
+        return conditions
+
+    def matches(self, mask: Words, example: Cells) -> bool:
+        """Whether one rule matches one example. The indexes do this in bulk."""
+        for attribute in range(len(example)):
+            if not bits.has(mask, 64 * self.first_word[attribute] + example[attribute]):
+                return False
+        return True
+
+    def specificity(self, mask: Words) -> float:
+        """The share of its cells that an attribute rejects, averaged over all attributes."""
+        total = 0.0
+        for attribute in range(self.grid.attributes()):
+            admitted = mask[self.first_word[attribute] : self.first_word[attribute + 1]]
+            cells = self.grid.cells(attribute)
+            total += 1.0 - (bits.count(admitted) - int(bits.has(admitted, cells))) / cells
+        return total / self.grid.attributes()

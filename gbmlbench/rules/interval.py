@@ -1,0 +1,104 @@
+"""Conditions that bound a numeric attribute, alone or beside another representation for nominal ones."""
+
+from typing import NamedTuple
+
+from gbmlbench.compiled import Floats, Rng, Words, bits, compiled, part
+from gbmlbench.compiled.arrays import count_below
+from gbmlbench.registry import representations
+from gbmlbench.rules.grid import FINE, Column, quantile_cuts
+from gbmlbench.rules.representation import ANY_CELL, Representation
+from gbmlbench.rules.ternary import Bins, Ternary
+from gbmlbench.settings import NonNegative
+
+
+@compiled
+def _cells_within(genes: Floats, column: Column) -> tuple[int, int]:
+    """The first cell whose centre is inside the closed interval, and the first beyond it."""
+    stop = count_below(column.centres, genes[1])
+    while stop < column.cells and column.centres[stop] == genes[1]:
+        stop += 1
+    return count_below(column.centres, genes[0]), stop
+
+
+@representations.register("interval")
+@part
+class Interval(NamedTuple):
+    """A lower and an upper bound, on the attribute scaled to [0, 1]. Nominal values count as ranks."""
+
+    cover_spread: NonNegative = 0.6  #: r0: covering extends up to this far each way.
+    mutation_spread: NonNegative = 0.1  #: m0: mutation moves a bound up to this far.
+    cells: Bins = FINE
+
+    def cuts(self, values: Floats) -> Floats:
+        return quantile_cuts(values, self.cells)
+
+    def length(self, column: Column) -> int:
+        return 2
+
+    def wildcard(self, genes: Floats, column: Column) -> None:
+        genes[0], genes[1] = 0.0, 1.0
+
+    def cover(self, genes: Floats, column: Column, cell: int, rng: Rng) -> None:
+        genes[0] = max(0.0, column.centres[cell] - self.cover_spread * rng.random())
+        genes[1] = min(1.0, column.centres[cell] + self.cover_spread * rng.random())
+
+    def mutate(self, genes: Floats, position: int, column: Column, cell: int, rng: Rng) -> None:
+        moved = genes[position] + rng.uniform(-self.mutation_spread, self.mutation_spread)
+        genes[position] = min(1.0, max(0.0, moved))
+        genes[0], genes[1] = min(genes[0], genes[1]), max(genes[0], genes[1])
+        if cell != ANY_CELL:
+            genes[0], genes[1] = min(genes[0], column.centres[cell]), max(genes[1], column.centres[cell])
+
+    def generalise(self, genes: Floats, column: Column, rng: Rng) -> None:
+        start, stop = _cells_within(genes, column)
+        genes[0] = column.centres[start - 1] if start > 0 else 0.0
+        genes[1] = column.centres[stop] if stop < column.cells else 1.0
+
+    def express(self, genes: Floats, column: Column, admitted: Words) -> None:
+        start, stop = _cells_within(genes, column)
+        bits.add_range(admitted, start, stop)
+
+
+@representations.register("mixed")
+@part
+class Mixed(NamedTuple):
+    """One representation for numeric attributes, and another for nominal and two-valued ones."""
+
+    nominal: Representation = Ternary()
+    numeric: Representation = Interval()
+
+    def cuts(self, values: Floats) -> Floats:
+        return self.numeric.cuts(values)
+
+    def length(self, column: Column) -> int:
+        return (self.numeric if column.ordered else self.nominal).length(column)
+
+    def wildcard(self, genes: Floats, column: Column) -> None:
+        if column.ordered:
+            self.numeric.wildcard(genes, column)
+        else:
+            self.nominal.wildcard(genes, column)
+
+    def cover(self, genes: Floats, column: Column, cell: int, rng: Rng) -> None:
+        if column.ordered:
+            self.numeric.cover(genes, column, cell, rng)
+        else:
+            self.nominal.cover(genes, column, cell, rng)
+
+    def mutate(self, genes: Floats, position: int, column: Column, cell: int, rng: Rng) -> None:
+        if column.ordered:
+            self.numeric.mutate(genes, position, column, cell, rng)
+        else:
+            self.nominal.mutate(genes, position, column, cell, rng)
+
+    def generalise(self, genes: Floats, column: Column, rng: Rng) -> None:
+        if column.ordered:
+            self.numeric.generalise(genes, column, rng)
+        else:
+            self.nominal.generalise(genes, column, rng)
+
+    def express(self, genes: Floats, column: Column, admitted: Words) -> None:
+        if column.ordered:
+            self.numeric.express(genes, column, admitted)
+        else:
+            self.nominal.express(genes, column, admitted)

@@ -1,0 +1,145 @@
+"""The rules of a Michigan system, as a structure of arrays indexed by slot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbmlbench.compiled import Cells, Floats, Ints, Words, bits, part
+from gbmlbench.compiled.arrays import bucket, copy, equal
+from gbmlbench.rules.encoding import Encoding
+from gbmlbench.rules.rule_index import RuleIndex
+
+NO_SLOT = -1
+_COPIES, _DISTINCT, _WORDS_USED, _TIME = range(4)
+
+
+@part
+class Members(NamedTuple):
+    """Some rules of a population, such as a match set or a niche."""
+
+    bitset: Words
+    listed: Ints
+    scratch: Floats  #: One number for each listed slot, for any step to use.
+    count: Ints
+
+    @staticmethod
+    def of(population: "Population") -> "Members":
+        slots = np.zeros(len(population.fitness), np.int64)
+        return Members(np.zeros_like(population.alive), slots, np.zeros(len(slots)), np.zeros(1, np.int64))
+
+    def refresh(self) -> None:
+        """Bring `slots` up to date with `bitset`."""
+        self.count[0] = bits.members(self.bitset, self.listed)
+
+    def slots(self) -> Ints:
+        return self.listed[: self.count[0]]
+
+
+@part
+class Population(NamedTuple):
+    """Identical rules share a slot, and `numerosity` counts them. A free slot has no numerosity or fitness."""
+
+    rules: Floats
+    index: RuleIndex
+    alive: Words
+    of_action: Words
+    numerosity: Floats
+    experience: Floats
+    time_stamp: Floats  #: When the GA last ran in a niche of this rule.
+    niche_size: Floats
+    fitness: Floats  #: Of all copies together.
+    prediction: Floats  #: The payoff it expects, or the share of its examples that it got right.
+    error: Floats
+    chains: Ints  #: A hash table of the rules: the first slot in each bucket, and the next after each slot.
+    counts: Ints
+
+    @staticmethod
+    def of(encoding: Encoding, capacity: int) -> "Population":
+        words = bits.words_for(capacity)
+        slots = 64 * words
+        return Population(
+            rules=np.zeros((slots, encoding.rule_length())),
+            index=RuleIndex.of(encoding, slots),
+            alive=np.zeros(words, np.int64),
+            of_action=np.zeros((encoding.classes, words), np.int64),
+            numerosity=np.zeros(slots),
+            experience=np.zeros(slots),
+            time_stamp=np.zeros(slots),
+            niche_size=np.zeros(slots),
+            fitness=np.zeros(slots),
+            prediction=np.zeros(slots),
+            error=np.zeros(slots),
+            chains=np.full((2, slots), NO_SLOT),
+            counts=np.zeros(4, np.int64),
+        )
+
+    def copies(self) -> int:
+        return int(self.counts[_COPIES])
+
+    def distinct(self) -> int:
+        return int(self.counts[_DISTINCT])
+
+    def words_used(self) -> int:
+        """No rule lives beyond this many words of slots."""
+        return int(self.counts[_WORDS_USED])
+
+    def time(self) -> int:
+        return int(self.counts[_TIME])
+
+    def tick(self) -> None:
+        self.counts[_TIME] += 1
+
+    def action(self, slot: int) -> int:
+        return int(self.rules[slot, -1])
+
+    def match(self, example: Cells, matched: Words) -> None:
+        copy(self.alive, matched)
+        self.index.narrow(example, matched[: self.words_used()])
+
+    def find(self, rule: Floats) -> int:
+        """The slot of an identical rule, or NO_SLOT."""
+        slot = self.chains[0, bucket(rule, len(self.rules))]
+        while slot != NO_SLOT and not equal(rule, self.rules[slot]):
+            slot = self.chains[1, slot]
+        return int(slot)
+
+    def add(self, rule: Floats, mask: Words) -> int:
+        """Give a new rule the lowest free slot. Its credit assignment must then set its estimates."""
+        slot = bits.next_with(self.alive, 0, len(self.rules), False)
+        copy(rule, self.rules[slot])
+        self.index.put(slot, mask)
+        bits.add(self.alive, slot)
+        bits.add(self.of_action[self.action(slot)], slot)
+        home = bucket(rule, len(self.rules))
+        self.chains[1, slot], self.chains[0, home] = self.chains[0, home], slot
+        self.experience[slot], self.time_stamp[slot], self.niche_size[slot] = 0.0, self.time(), 1.0
+        self.counts[_DISTINCT] += 1
+        self.counts[_WORDS_USED] = max(self.words_used(), (slot >> 6) + 1)
+        self.add_copies(slot, 1)
+        return slot
+
+    def add_copies(self, slot: int, copies: int) -> None:
+        self.numerosity[slot] += copies
+        self.counts[_COPIES] += copies
+
+    def remove_copies(self, slot: int, copies: int) -> bool:
+        """Return whether they were the last, so that the slot is now free."""
+        self.add_copies(slot, -copies)
+        if self.numerosity[slot] > 0:
+            return False
+        bits.discard(self.alive, slot)
+        bits.discard(self.of_action[self.action(slot)], slot)
+        self.fitness[slot] = self.experience[slot] = 0.0
+        table, link = 0, bucket(self.rules[slot], len(self.rules))
+        while self.chains[table, link] != slot:
+            table, link = 1, self.chains[table, link]
+        self.chains[table, link] = self.chains[1, slot]
+        self.counts[_DISTINCT] -= 1
+        while self.words_used() > 0 and self.alive[self.words_used() - 1] == 0:
+            self.counts[_WORDS_USED] -= 1
+        return True
+
+    def is_more_general(self, slot: int, mask: Words) -> bool:
+        """Whether the slot's rule matches all that `mask` does, and more."""
+        own = self.index.masks[slot]
+        return bits.is_subset(mask, own) and not equal(mask, own)

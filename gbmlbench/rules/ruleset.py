@@ -1,0 +1,124 @@
+"""The model that every learner ends in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gbmlbench.compiled import Floats, Ints
+from gbmlbench.rules import inference, text
+from gbmlbench.rules.conditions import Conditions
+from gbmlbench.rules.schema import Schema
+
+Resolution = Literal["first", "nearest", "vote", "average"]
+
+_BLOCK = 256  # Rows a kernel call: small enough to stay in the processor's cache.
+_HEADINGS = {
+    "first": "The first matching rule decides.",
+    "nearest": "The nearest rule decides.",
+    "vote": "Matching rules vote by weight.",
+    "average": "The class whose matching rules have the highest weighted mean payoff wins.",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleSet:
+    """IF-THEN rules, and how to decide between them."""
+
+    schema: Schema
+    conditions: Conditions
+    labels: Ints  #: Each rule's class, as a position in `schema.classes`.
+    default: int  #: The class of a row that no rule decides. It also wins a tied vote.
+    resolution: Resolution = "first"
+    missing_matches: bool = True  #: Whether a missing value passes a test.
+    #: Numbers that describe each rule. "vote" needs `weight`; "average" also needs `payoff`.
+    figures: dict[str, Floats] = field(default_factory=dict)
+    unknown_payoff: float = 0.0  #: Under "average", the score of a class that no matching rule names.
+
+    @property
+    def n_rules(self) -> int:
+        """How many rules there are, not counting the default class."""
+        return len(self.labels)
+
+    @property
+    def n_conditions(self) -> int:
+        """How many attribute tests there are, in all rules together."""
+        return len(self.conditions.attribute)
+
+    def predict(self, inputs: Any) -> NDArray[Any]:
+        """The class of each row of a DataFrame or an array."""
+        return np.array(self.schema.classes)[self.decide(self.schema.encode(inputs))]
+
+    def decide(self, columns: Floats) -> Ints:
+        """The class positions for rows from `Schema.encode`."""
+        decide = self._by_one_rule if self.resolution in ("first", "nearest") else self._by_votes
+        return np.concatenate([np.zeros(0, np.int64), *map(decide, _blocks(columns))])
+
+    def _by_one_rule(self, block: Floats) -> Ints:
+        winner = np.full(block.shape[1], self.n_rules)
+        if self.resolution == "first":
+            flags = np.empty((2, len(winner)), np.bool_)
+            inference.first_match(self.conditions, block, self.missing_matches, flags, winner)
+        else:
+            spreads = np.array([a.spread if a.values is None else 0.0 for a in self.schema.attributes])
+            work = np.empty((3, len(winner)))
+            inference.nearest(self.conditions, block, self.missing_matches, spreads, work, winner)
+        return np.append(self.labels, self.default)[winner]
+
+    def _by_votes(self, block: Floats) -> Ints:
+        weight = self.figures["weight"]
+        votes = [weight] if self.resolution == "vote" else [weight, weight * self.figures["payoff"]]
+        totals = np.zeros((len(votes), len(self.schema.classes), block.shape[1]))
+        flags = np.empty((2, block.shape[1]), np.bool_)
+        inference.add_votes(
+            self.conditions, block, self.missing_matches, flags, self.labels, np.stack(votes, 1), totals
+        )
+        scores = totals[0]
+        if self.resolution == "average":
+            scores = np.divide(totals[1], scores, np.full_like(scores, self.unknown_payoff), where=scores > 0)
+        return np.where(scores[self.default] == scores.max(axis=0), self.default, scores.argmax(axis=0))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a rule: `condition`, `class`, `n_conditions` and the rule's figures."""
+        return pd.DataFrame(
+            {
+                "condition": [text.condition(self.schema, tests) for tests in self.conditions.tests()],
+                "class": [self.schema.classes[label] for label in self.labels],
+                "n_conditions": np.diff(self.conditions.first_test),
+                **self.figures,
+            }
+        )
+
+    def lines(self) -> list[str]:
+        """One IF-THEN line a rule, and a last line for the default class."""
+        rules = [
+            f"IF {condition} THEN {self.schema.target} = {label}{text.figures(self.figures, rule)}"
+            for rule, (condition, label, *_) in enumerate(self.to_frame().itertuples(index=False))
+        ]
+        return [*rules, f"ELSE {self.schema.target} = {self.schema.classes[self.default]}"]
+
+    def __str__(self) -> str:
+        missing = "passes" if self.missing_matches else "fails"
+        return "\n".join([f"# {_HEADINGS[self.resolution]} A missing value {missing} a test.", *self.lines()])
+
+    def __repr__(self) -> str:
+        return f"<RuleSet of {self.n_rules} rules; print it to read them>"
+
+    def to_json(self) -> str:
+        from gbmlbench.rules.json_format import write
+
+        return write(self)
+
+    @staticmethod
+    def from_json(document: str) -> "RuleSet":
+        from gbmlbench.rules.json_format import read
+
+        return read(document)
+
+
+def _blocks(columns: Floats) -> Iterator[Floats]:
+    for start in range(0, columns.shape[1], _BLOCK):
+        yield columns[:, start : start + _BLOCK].copy()
