@@ -1,6 +1,6 @@
 """The tests to run, fixed before the scores are seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gbmlbench.errors import InputError, unknown
 from gbmlbench.stats.adjustments import ADJUSTMENTS
@@ -42,3 +42,8 @@ class Plan:
     @property
     def has_critical_difference(self) -> bool:
         return self.post_hoc in ("nemenyi", "bonferroni-dunn")
+
+    def against(self, control: str | None) -> "Plan":
+        """The same tests with another control. Without one, Nemenyi's test stands in for Bonferroni–Dunn."""
+        all_pairs = control is None and self.post_hoc == "bonferroni-dunn"
+        return replace(self, control=control, post_hoc="nemenyi" if all_pairs else self.post_hoc)

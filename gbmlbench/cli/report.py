@@ -1,0 +1,88 @@
+"""`gbmlbench report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from typer import Argument, Option
+
+_TESTS = "Other tests"
+
+
+def report(
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="SOURCE...", help="Results folders or CSV files of scores, wide or long."),
+    ],
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Where to write. By default SOURCE/report for one results folder, else report.",
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="The column to compare, or the name of a wide file's scores.")
+    ] = None,
+    control: Annotated[
+        str | None, Option(metavar="ALGORITHM", help="Test only against this algorithm, named beforehand.")
+    ] = None,
+    lower_is_better: Annotated[
+        bool, Option("--lower-is-better", help="As for errors, times and sizes.")
+    ] = False,
+    higher_is_better: Annotated[
+        bool, Option("--higher-is-better", help="Whatever the metric's name says.")
+    ] = False,
+    failures: Annotated[
+        str, Option(metavar="POLICY", help="What a failed run does: worst, severe, drop or refuse.")
+    ] = "worst",
+    omnibus: Annotated[
+        str, Option(metavar="TEST", help="friedman, aligned-ranks or quade.", rich_help_panel=_TESTS)
+    ] = "friedman",
+    post_hoc: Annotated[
+        str,
+        Option(
+            metavar="TEST", help="wilcoxon, mean-ranks, nemenyi or bonferroni-dunn.", rich_help_panel=_TESTS
+        ),
+    ] = "wilcoxon",
+    adjust: Annotated[
+        str,
+        Option(
+            metavar="METHOD",
+            help="holm, bonferroni, hochberg, hommel, finner, li, shaffer or bergmann-hommel.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = "holm",
+    alpha: Annotated[float, Option(help="The significance level.", rich_help_panel=_TESTS)] = 0.05,
+    rope: Annotated[
+        float | None,
+        Option(
+            help="Add Bayesian tests: differences up to this do not matter, such as 0.01.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = None,
+    per_task_tests: Annotated[
+        bool, Option("--per-task-tests", help="Also test the pairs within each task.", rich_help_panel=_TESTS)
+    ] = False,
+) -> None:
+    """Compare algorithms statistically, and write a page, tables and figures."""
+    from gbmlbench.report import write_report
+
+    if out is None:
+        out = sources[0] / "report" if len(sources) == 1 and sources[0].is_dir() else Path("report")
+    written = write_report(
+        sources,
+        out,
+        metric=metric,
+        control=control,
+        lower_is_better=lower_is_better,
+        higher_is_better=higher_is_better,
+        omnibus=omnibus,
+        post_hoc=post_hoc,
+        adjust=adjust,
+        alpha=alpha,
+        failures=failures,
+        rope=rope,
+        per_task_tests=per_task_tests,
+    )
+    Console().print(written.terminal())

@@ -1,0 +1,166 @@
+"""The one set of numbers for a kind of task, from which every output is drawn."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from gbmlbench.errors import InputError, unknown
+from gbmlbench.report.gaps import with_status_for
+from gbmlbench.report.score_file import LIMITS
+from gbmlbench.report.study import Study
+from gbmlbench.report.wording import scale_of
+from gbmlbench.stats import Comparison, Metric, Plan, TaskScores, aggregate, compare, metric_named, task_ranks
+from gbmlbench.stats.aggregation import finished_block
+from gbmlbench.stats.metrics import RECORDED_METRICS
+from gbmlbench.stats.within import RUN_IDS
+
+MAX_PAIRS = math.comb(LIMITS["algorithm"], 2)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user asked for."""
+
+    plan: Plan
+    metric: str | None
+    lower_is_better: bool | None
+    failures: str
+    rope: float | None
+    per_task_tests: bool
+
+
+@dataclass(frozen=True)
+class Analysis:
+    study: Study
+    options: Options
+    kind: str
+    metric: Metric
+    runs: pd.DataFrame  #: Of this kind, with every status settled.
+
+    @cached_property
+    def cells(self) -> TaskScores:
+        return self._aggregate(self.options.failures)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.cells.scores
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The user's, but over all pairs where the control is not among this kind's algorithms."""
+        plan = self.options.plan
+        return plan if plan.control in self.scores else plan.against(None)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return self.compare(self.scores, self.cells.penalised, self.plan)
+
+    @cached_property
+    def alternatives(self) -> dict[str, Comparison | None]:
+        """The comparison under each other policy for failed runs, if any run that matters failed."""
+        if not self.cells.failed[self.scores.columns].any(axis=None):
+            return {}
+        others = {
+            name: self._aggregate(name)
+            for name in ("worst", "severe", "drop")
+            if name != self.options.failures
+        }
+        return {
+            name: self.compare(cells.scores, cells.penalised, self.plan) for name, cells in others.items()
+        }
+
+    @cached_property
+    def mean_ranks(self) -> "pd.Series[float]":
+        """Best first. They need no test, so one task is enough."""
+        ranks = task_ranks(self.scores, lower_is_better=self.metric.lower_is_better)
+        return ranks.mean().dropna().sort_values(kind="stable")
+
+    @cached_property
+    def algorithms(self) -> list[str]:
+        """The compared algorithms by mean rank, then the others."""
+        return list(dict.fromkeys([*self.mean_ranks.index, *self.cells.state.columns]))
+
+    @cached_property
+    def finished(self) -> tuple[list[str], list[str]]:
+        """Tasks and algorithms without any failure, over which means can be set side by side."""
+        return finished_block(self.cells.state.loc[self.scores.index, self.scores.columns] == "ok")
+
+    @cached_property
+    def task_means(self) -> dict[str, pd.DataFrame]:
+        """For this metric and each recorded one, the mean of every cell in which all runs have a value."""
+        names = [name for name in dict.fromkeys([self.metric.name, *RECORDED_METRICS]) if name in self.runs]
+        by_cell = self.runs.groupby(["task", "algorithm"])
+        means = by_cell[names].mean().where(by_cell[names].count().eq(by_cell.size(), axis=0))
+        ok = self.cells.state == "ok"
+        tables = {name: means[name].astype(float).unstack().reindex_like(ok).where(ok) for name in names}
+        tables[self.metric.name] = self.cells.means.where(ok)
+        return {name: table for name, table in tables.items() if table.notna().any(axis=None)}
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """An algorithm a row and a metric a column, over the `finished` tasks."""
+        tasks, algorithms = self.finished
+        means = {
+            name: table.loc[tasks, algorithms].mean(skipna=False) for name, table in self.task_means.items()
+        }
+        return pd.DataFrame(means, dtype=float).reindex(self.algorithms).dropna(axis=1, how="all")
+
+    @cached_property
+    def censored(self) -> pd.DataFrame:
+        """How many runs of each cell stopped at their cap, so that their score is only a bound."""
+        capped = self.runs["status"].eq("ok") & (
+            self.runs["censored"].eq(True) if "censored" in self.runs else False
+        )
+        capped &= self.metric.lower_is_better
+        counts = capped.groupby([self.runs["task"], self.runs["algorithm"]]).sum().unstack()
+        return counts.reindex_like(self.cells.state).fillna(0).astype(int)
+
+    @cached_property
+    def scale(self) -> float | None:
+        """The size that sets the decimals of this metric everywhere."""
+        return scale_of(self.cells.means)
+
+    def compare(self, scores: pd.DataFrame, penalised: pd.DataFrame, plan: Plan) -> Comparison | None:
+        """None if there is too little to compare, or too much."""
+        if min(scores.shape) < 2 or (plan.control is None and math.comb(scores.shape[1], 2) > MAX_PAIRS):
+            return None
+        return compare(scores, plan, lower_is_better=self.metric.lower_is_better, penalised=penalised)
+
+    def _aggregate(self, failures: str) -> TaskScores:
+        return aggregate(
+            self.runs, self.metric.name, lower_is_better=self.metric.lower_is_better, failures=failures
+        )
+
+
+def analyse(study: Study, options: Options) -> list[Analysis]:
+    """An analysis for each kind of task. The first has most tasks, among those with the metric asked for."""
+    algorithms = study.runs["algorithm"].unique()
+    if options.plan.control is not None and options.plan.control not in algorithms:
+        raise InputError(unknown("control algorithm", options.plan.control, algorithms))
+    kind_of_run = study.runs["task"].map(study.kinds)
+    runs = {kind: study.runs[kind_of_run == kind] for kind in study.kinds_by_size}
+    metrics = _metrics(study, runs, options.metric)
+    analyses: list[Analysis] = []
+    for kind, name in metrics.items():
+        is_main = name == next(iter(metrics.values()))
+        metric = metric_named(name, options.lower_is_better if is_main else None)
+        own = options if is_main else replace(options, rope=None)  # A ROPE is in one metric's units.
+        analyses.append(Analysis(study, own, kind, metric, with_status_for(runs[kind], metric)))
+    return analyses
+
+
+def _metrics(study: Study, runs: dict[str, pd.DataFrame], wanted: str | None) -> dict[str, str]:
+    main = {kind: study.main_metrics[kind] for kind in runs}
+    if wanted is None:
+        return main
+    numeric = study.runs.select_dtypes("number").drop(
+        columns=[*RUN_IDS, "n_train", "n_test"], errors="ignore"
+    )
+    having = [kind for kind, part in runs.items() if wanted in numeric and part[wanted].notna().any()]
+    if not having and numeric.notna().any(axis=None):
+        raise InputError(unknown("metric", wanted, numeric.dropna(axis=1, how="all").columns))
+    return dict.fromkeys(having or main, wanted) | {
+        kind: main[kind] for kind in main if having and kind not in having
+    }

@@ -1,0 +1,1 @@
+"""The figures. Each function takes numbers that are already computed, and returns a drawing."""

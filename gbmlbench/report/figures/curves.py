@@ -1,0 +1,96 @@
+"""Learning curves in small panels. `bands` has the columns of `stats.curve_bands`."""
+
+import math
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gbmlbench.report.figures.style import (
+    LINE,
+    drawing,
+    label,
+    legend_below,
+    lines_in,
+    look,
+    plain_log_ticks,
+)
+
+_PANEL = (1.75, 1.3)
+_MOST_BANDS = 7  # More would hide the lines.
+
+
+@drawing
+def curves_by_algorithm(bands: pd.DataFrame, order: list[str], metric_label: str) -> Figure:
+    """A panel for each algorithm, with the others in grey behind it."""
+    curves = dict(list(bands.groupby("algorithm")))
+    figure, panels = _panels([name for name in order if name in curves], bands, metric_label, share_y=True)
+    for name, axes in panels.items():
+        for other in curves.values():
+            axes.step(other["matches"], other["mean"], where="post", color="#ccd2d8", linewidth=0.7, zorder=1)
+        _curve(axes, curves[name], look(order.index(name)) | {"linestyle": "-"}, band=True)
+    return figure
+
+
+@drawing
+def curves_by_task(bands: pd.DataFrame, order: list[str], metric_label: str) -> Figure:
+    """A panel for each task."""
+    figure, panels = _panels(list(bands["task"].unique()), bands, metric_label, share_y=False)
+    drawn = set(bands["algorithm"])
+    looks = {name: look(position) for position, name in enumerate(order) if name in drawn}
+    for (task, algorithm), curve in bands.groupby(["task", "algorithm"]):
+        _curve(panels[str(task)], curve, looks[str(algorithm)], band=len(looks) <= _MOST_BANDS)
+    columns = _columns(len(panels))
+    legend_below(
+        list(panels.values())[(len(panels) - 1) // columns * columns], looks, max(4.0, 2.1 * columns)
+    )
+    return figure
+
+
+def _curve(axes: Axes, curve: pd.DataFrame, style: dict[str, Any], *, band: bool) -> None:
+    ends = [0, len(curve) - 1]
+    axes.step(
+        curve["matches"], curve["mean"], where="post", linewidth=1.3, markersize=3.5, markevery=ends, **style
+    )
+    if band:
+        shade = {"color": style["color"], "alpha": 0.2, "linewidth": 0}
+        axes.fill_between(curve["matches"], curve["lower"], curve["upper"], step="post", **shade)
+
+
+def _columns(count: int) -> int:
+    return 2 if count == 4 else min(count, 3 if count <= 12 else 4)
+
+
+def _panels(
+    names: list[str], bands: pd.DataFrame, metric_label: str, *, share_y: bool
+) -> tuple[Figure, dict[str, Axes]]:
+    titles = [label(name, 24) for name in names]
+    columns = _columns(len(names))
+    rows = math.ceil(len(names) / columns)
+    width, height = _PANEL[0] + (0.2 if share_y else 0.5), _PANEL[1] + 0.4 + LINE * lines_in(titles)
+    figure = Figure(figsize=(columns * width, rows * height))
+    low, high = math.log10(bands["matches"].min()), math.log10(bands["matches"].max())
+    decades = range(math.floor(low), math.ceil(high) + 1)
+    ticks = [10.0**power for power in decades[:: math.ceil(len(decades) / 4)]]
+    panels: dict[str, Axes] = {}
+    for position, (name, title) in enumerate(zip(names, titles, strict=True)):
+        row, column = divmod(position, columns)
+        place = (
+            column / columns,
+            1 - (row + 1) / rows,
+            _PANEL[0] / width / columns,
+            _PANEL[1] / height / rows,
+        )
+        axes = panels[name] = figure.add_axes(
+            place, sharey=next(iter(panels.values()), None) if share_y else None
+        )
+        axes.set_xscale("log")
+        plain_log_ticks(axes.xaxis, ticks)
+        axes.set_xlim(10.0 ** (decades[0] - 0.2), 10 ** (high + 0.3))
+        axes.set_title(title, y=1, pad=4)
+        axes.locator_params(axis="y", nbins=4)
+        axes.tick_params(labelsize=8, length=3, labelleft=not (share_y and column))
+        axes.set_xlabel("Matches" if position + columns >= len(names) else "", labelpad=2)
+        axes.set_ylabel("" if column else label(metric_label, 20))
+    return figure, panels

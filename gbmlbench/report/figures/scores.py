@@ -1,0 +1,28 @@
+"""How scores are spread over tasks."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from gbmlbench.report.figures.style import BLUE, GREY, INK, drawing, label, plot_area, row_height
+
+
+@drawing
+def spread_over_tasks(deviations: pd.DataFrame, axis_label: str) -> Figure:
+    """A box and a dot for each task, for each column."""
+    labels = [label(name) for name in deviations]
+    n_tasks, count = deviations.shape
+    figure, axes = plot_area(3.8, count * (row_height(labels) + 0.08))
+    values, rows = deviations.to_numpy().T.ravel(), np.repeat(np.arange(count), n_tasks)
+    axes.axvline(0, color=GREY, linewidth=1, zorder=0)
+    sns.boxplot(
+        x=values, y=rows, orient="y", fill=False, color=INK, linewidth=1, width=0.65, fliersize=0, ax=axes
+    )
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(rows))
+    size = 14 if n_tasks <= 40 else 6
+    sns.scatterplot(x=values, y=rows + jitter, color=BLUE, alpha=0.6, s=size, linewidth=0, ax=axes)
+    axes.set(xlabel=label(axis_label, 52), ylabel="", ylim=(count - 0.5, -0.5))
+    axes.set_yticks(range(count), labels)
+    axes.locator_params(axis="x", nbins=6)
+    return figure

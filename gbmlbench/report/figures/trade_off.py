@@ -1,0 +1,55 @@
+"""Quality against cost."""
+
+import math
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gbmlbench.report.figures.style import (
+    GREY,
+    INK,
+    drawing,
+    label,
+    legend_below,
+    look,
+    plain_log_ticks,
+    plot_area,
+)
+
+
+@drawing
+def trade_off(points: pd.DataFrame, order: list[str], quality_label: str, cost_label: str) -> Figure:
+    """`points` has `quality`, `cost` and `on_front` for each algorithm; `order` gives each its look."""
+    figure, axes = plot_area(4.4, 2.9)
+    front = points[points["on_front"]].sort_values("cost")
+    axes.step(front["cost"], front["quality"], where="post", color=GREY, linewidth=1.2, zorder=1)
+    sns.scatterplot(
+        front, x="cost", y="quality", s=190, facecolor="white", edgecolor=INK, linewidth=0.7, ax=axes
+    )
+    looks = {name: look(order.index(name)) | {"linestyle": ""} for name in points.index}
+    for name, style in looks.items():
+        axes.plot(points["cost"][name], points["quality"][name], markersize=6.5, **style)
+    _cost_scale(axes, points["cost"])
+    axes.margins(0.08)
+    axes.grid()
+    axes.set(xlabel=cost_label, ylabel=label(quality_label, 40))
+    legend_below(axes, looks, 4.8)
+    return figure
+
+
+def _cost_scale(axes: Axes, cost: "pd.Series[float]") -> None:
+    """Logarithmic if the costs span a decade, with room for a cost of 0."""
+    positive = cost[cost > 0]
+    if positive.empty or positive.max() < 10 * positive.min():
+        axes.locator_params(axis="x", nbins=6)
+        return
+    if len(positive) < len(cost):
+        axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(positive.min())), linscale=0.5)
+    else:
+        axes.set_xscale("log")
+    plain_log_ticks(axes.xaxis)
+    axes.annotate(
+        "log scale", (1, 0), (0, 3), "axes fraction", "offset points", ha="right", size=7.5, color="#59636e"
+    )

@@ -1,0 +1,1 @@
+"""The output formats. Each one escapes text in its own way, and computes nothing."""

@@ -1,0 +1,57 @@
+"""What the gaps in a table of runs mean. A failure that left no row must not raise an algorithm's mean."""
+
+import numpy as np
+import pandas as pd
+
+from gbmlbench.stats.metrics import Metric
+from gbmlbench.stats.within import RUN_IDS
+
+_CELL = ["algorithm", "task"]
+
+
+def with_absent_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    """One file's runs, and a failed one wherever a row is absent.
+
+    A row is absent if another algorithm has that run on the task, and this one has fewer runs there although it
+    uses that seed and that fold elsewhere. So a deterministic algorithm may have one seed beside others' ten.
+    """
+    ids = [column for column in RUN_IDS if column in runs]
+    runs = runs.reset_index(drop=True).assign(message=runs["message"].to_numpy() if "message" in runs else "")
+    counts = runs.groupby(_CELL, sort=False).size().unstack(fill_value=0)
+    short = counts.lt(counts.max(), axis=1).stack()
+    expected = (
+        short.index[short].to_frame(index=False).merge(runs[["task", *ids]].drop_duplicates(), on="task")
+    )
+    for column in ids:
+        expected = expected.merge(runs[["algorithm", column]].drop_duplicates())
+    absent = expected.merge(runs[[*_CELL, *ids]], how="left", indicator=True).query("_merge == 'left_only'")
+    found = pd.concat(
+        [runs, absent.drop(columns="_merge").assign(status="failed", message="no row in the file")]
+    )
+    return with_absent_cells(found, "failed", "no row in the file")
+
+
+def with_absent_cells(runs: pd.DataFrame, status: str, message: str) -> pd.DataFrame:
+    """`runs`, and one run with this status for each algorithm that has none on a task."""
+    every = pd.MultiIndex.from_product([runs["algorithm"].unique(), runs["task"].unique()], names=_CELL)
+    absent = every.difference(pd.MultiIndex.from_frame(runs[_CELL].drop_duplicates())).to_frame(index=False)
+    ids = {column: -1 for column in RUN_IDS if column in runs}
+    return pd.concat([runs, absent.assign(status=status, message=message, **ids)], ignore_index=True)
+
+
+def with_status_for(runs: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """Settle the status of the runs that have no finite score for this metric.
+
+    The metric does not apply to a run that is known to be `ok`, nor to an algorithm that has other metrics and
+    never this one: a decision tree has not failed because it counts no matches. Any other gap is a failure.
+    """
+    if metric.name not in runs:
+        runs = runs.assign(**{metric.name: np.nan})
+    score, unstated = runs[metric.name].astype(float), runs["status"] == ""
+    measured = runs.drop(columns=list(RUN_IDS), errors="ignore").select_dtypes("float").notna().any(axis=1)
+    never = ~score.notna().groupby(runs["algorithm"]).transform("any")
+    skipped = score.isna() & ((runs["status"] == "ok") | unstated & never) & measured
+    failed = ~np.isfinite(score) & ~skipped & (unstated | (runs["status"] == "ok"))
+    status = runs["status"].mask(unstated, "ok").mask(skipped, "skipped").mask(failed, "failed")
+    message = runs["message"].fillna("").astype(str).mask(skipped, f"no value for {metric.label}")
+    return runs.assign(status=status, message=message.mask(failed & (message == ""), "no score"))

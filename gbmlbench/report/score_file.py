@@ -1,0 +1,181 @@
+"""Read anybody's CSV file of scores, wide or long."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gbmlbench.data.delimited import Table, read_table
+from gbmlbench.errors import InputError
+from gbmlbench.report.faults import Faults
+from gbmlbench.report.gaps import with_absent_runs
+from gbmlbench.report.score_columns import Columns, find_columns
+from gbmlbench.report.study import UNKNOWN_KIND, UNNAMED_METRIC, Study
+from gbmlbench.report.wording import listing
+from gbmlbench.stats.aggregation import STATUSES
+from gbmlbench.stats.metrics import MAIN_METRICS
+from gbmlbench.stats.within import RUN_IDS
+
+LIMITS = {"algorithm": 200, "task": 10_000}
+MAX_NAME = 200
+
+_BLANK = ("", "nan", "na", "#n/a", "null")
+_SUMMARY = r"(?i)((overall|grand) )?(mean|average|avg\.?|median|total|sum|(mean |average |avg\.? )?ranks?):?"
+_KIND_OF = {metric: kind for kind, metric in reversed(MAIN_METRICS.items())}
+
+
+def read_scores(path: Path, metric: str | None) -> Study:
+    """`metric` picks a column of a long file, and names the scores of a wide one."""
+    table = read_table(path)
+    columns = find_columns(table, metric)
+    table, columns, notes = _without_summaries(table, columns)
+    _check_size(table, columns)
+    faults = Faults(path)
+    keys, scores = _keys(table, columns, faults), _scores(table, columns, faults)
+    skipped = table.cells[list(columns.scores.values())].apply(lambda cells: cells.str.lower() == "skipped")
+    if "algorithm" in columns.roles:
+        metrics = list(columns.scores)
+        runs = _long_runs(table, columns, keys.join(scores), skipped.iloc[:, 0], faults)
+    else:
+        metrics = [metric or UNNAMED_METRIC]
+        runs = pd.concat(
+            keys.assign(algorithm=name, status=skipped[name].map({True: "skipped", False: ""})).join(
+                scores[name].rename(metrics[0])
+            )
+            for name in scores
+        )
+    faults.refuse()
+    kinds = _kinds(runs, metrics)
+    families = _families(runs, path)
+    main_metrics = {kind: MAIN_METRICS.get(kind, metrics[0]) for kind in kinds.values()}
+    return Study(path.name, with_absent_runs(runs), kinds, main_metrics, notes, families)
+
+
+def _without_summaries(table: Table, columns: Columns) -> tuple[Table, Columns, list[str]]:
+    """A row of means would count as one more task, and a column of means as one more algorithm."""
+    tasks = table.cells[columns.roles["task"]]
+    rows = tasks.str.fullmatch(_SUMMARY)
+    if rows.all():
+        raise InputError(
+            f"{table.path}: every row is a summary, such as {tasks.iloc[0]!r}; give each task's scores"
+        )
+    table, dropped = (
+        Table(table.path, table.cells[~rows]),
+        [f"the row {name!r}" for name in tasks[rows].unique()],
+    )
+    if "algorithm" not in columns.roles:
+        names = pd.Series(list(columns.scores), dtype=str)
+        plain = names[~names.str.fullmatch(_SUMMARY)].tolist()
+        derived = [name for name in names if name not in plain and _summarises(table, name, plain)]
+        columns = Columns(columns.roles, {name: name for name in names if name not in derived})
+        dropped += [f"the column {name!r}" for name in derived]
+    return (
+        table,
+        columns,
+        [f"Ignored as a summary in {table.path.name}: {listing(dropped)}."] if dropped else [],
+    )
+
+
+def _summarises(table: Table, header: str, others: list[str]) -> bool:
+    """A baseline may well be called `mean`, so the numbers decide."""
+    if len(others) < 2:
+        return False
+    values = pd.concat([table.numbers(other) for other in others], axis=1)
+    column = table.numbers(header)
+    summaries = (values.mean(axis=1), values.median(axis=1), values.sum(axis=1))
+    return any(np.allclose(column, summary, rtol=0.006, equal_nan=True) for summary in summaries)
+
+
+def _check_size(table: Table, columns: Columns) -> None:
+    for role, limit in LIMITS.items():
+        size = table.cells[columns.roles[role]].nunique() if role in columns.roles else len(columns.scores)
+        if size > limit:
+            raise InputError(f"{table.path}: the file has {size:,} {role}s; the limit is {limit:,}")
+    if longest := [name for name in columns.scores if len(name) > MAX_NAME]:
+        raise InputError(f"{table.path}: the name {longest[0][:30]!r}... has over {MAX_NAME} characters")
+
+
+def _keys(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
+    """What tells one row from another."""
+    roles = [role for role in ("algorithm", "task", *RUN_IDS) if role in columns.roles]
+    keys = pd.DataFrame({role: table.cells[columns.roles[role]] for role in roles})
+    for role in roles:
+        cells = keys[role]
+        if role not in RUN_IDS:
+            faults.add(cells[cells == ""] + f"the {role} has no name")
+            faults.add(cells[cells.str.len() > MAX_NAME].str[:30] + f"... has over {MAX_NAME} characters")
+        elif pd.Series(cells.unique()).str.fullmatch(r"(\d{1,18}([.,]0)?)?").all():
+            keys[role] = cells.str.replace(r"[.,]0$", "", regex=True).replace("", "-1").astype("int64")
+    repeated = keys[keys.duplicated(keep=False)]
+    first = repeated.assign(line=repeated.index).groupby(roles)["line"].transform("first")
+    again = repeated[first != repeated.index]
+    described = [
+        ", ".join(f"{role} {value!r}" for role, value in row.items()) for row in again.to_dict("records")
+    ]
+    causes = (
+        "duplicate of line " + first[again.index].astype(str) + " (" + pd.Series(described, again.index, str)
+    )
+    faults.add(causes + ")", "Each run needs its own row, told apart by a 'seed' or 'fold' column.")
+    return keys
+
+
+def _scores(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
+    cells = table.cells[list(columns.scores.values())]
+    empty = cells.apply(lambda column: column.str.lower().isin([*_BLANK, "skipped"]))
+    percent = (cells.apply(lambda column: column.str.endswith("%")) | empty).all()
+    if "algorithm" not in columns.roles:
+        percent[:] = percent.all()  # 85% beside 85 could mean either.
+    plain = cells.apply(lambda column: column.str.replace("−", "-"))
+    for header in percent.index[percent]:
+        plain[header] = plain[header].str.rstrip("% \u00a0")
+    readable, scores = Table(table.path, plain), {}
+    for name, header in columns.scores.items():
+        scores[name] = readable.numbers(header) / (100 if percent[header] else 1)
+        bad = cells[header][scores[name].isna() & ~empty[header]]
+        infinite = bad.str.fullmatch(r"(?i)[-+−]?(inf(inity)?|∞|[\d.]+e\+?\d+)")
+        cause = infinite.map({True: "is infinite", False: "is not a number"}).astype(str)
+        faults.add(
+            bad.str[:40].map(repr).astype(str) + f" in column {header!r} " + cause,
+            "A score is one finite number. Leave it blank for a failed run, or write 'skipped' if it does not apply.",
+        )
+        if "algorithm" not in columns.roles and len(bad) == len(cells):
+            faults.add(bad[:1].str[:0] + f"if column {header!r} names the algorithms, call it 'algorithm'")
+    return pd.DataFrame(scores)
+
+
+def _long_runs(
+    table: Table, columns: Columns, runs: pd.DataFrame, skipped: "pd.Series[bool]", faults: Faults
+) -> pd.DataFrame:
+    extra = {
+        role: table.cells[columns.roles[role]] for role in ("message", "family") if role in columns.roles
+    }
+    status = pd.Series("", index=runs.index)
+    if "status" in columns.roles:
+        status = table.cells[columns.roles["status"]].str.lower()
+        strange = status[~status.isin(["", *STATUSES])].map(repr).astype(str)
+        faults.add("unknown status " + strange, f"A status is one of {', '.join(STATUSES)}.")
+    if "censored" in columns.roles:
+        runs["censored"] = (
+            table.cells[columns.roles["censored"]].str.lower().isin(["true", "yes", "1", "1.0"])
+        )
+    runs = runs.assign(status=status.mask(skipped, "skipped"), **extra)
+    return runs.sort_values([role for role in ("task", "algorithm", *RUN_IDS) if role in runs])
+
+
+def _kinds(runs: pd.DataFrame, metrics: list[str]) -> dict[str, str]:
+    """A task is of the first kind whose main metric it has scores for."""
+    main = [metric for metric in dict.fromkeys(MAIN_METRICS.values()) if metric in metrics]
+    if not main:
+        return dict.fromkeys(runs["task"].unique(), UNKNOWN_KIND)
+    scored = runs.groupby("task", sort=False)[main].count() > 0
+    metric = scored.idxmax(axis=1).where(scored.any(axis=1), scored.sum().idxmax())
+    return {str(task): _KIND_OF[str(name)] for task, name in metric.items()}
+
+
+def _families(runs: pd.DataFrame, path: Path) -> dict[str, str]:
+    if "family" not in runs:
+        return {}
+    named = runs.loc[runs["family"] != "", ["algorithm", "family"]].drop_duplicates()
+    if twice := named["algorithm"][named["algorithm"].duplicated()].tolist():
+        raise InputError(f"{path}: more than one family is given for {listing(map(repr, twice))}")
+    return dict(zip(named["algorithm"], named["family"], strict=True))

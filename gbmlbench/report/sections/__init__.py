@@ -1,0 +1,44 @@
+"""The sections of a report. Each is a function from an `Analysis` to blocks; with none, it is left out."""
+
+from collections.abc import Callable, Iterable
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Section
+from gbmlbench.report.sections import (
+    costs,
+    curves,
+    equivalence,
+    factors,
+    failures,
+    families,
+    finding,
+    methods,
+    pairs,
+    ranking,
+    rules,
+    scores,
+    settings,
+    tasks,
+)
+
+SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
+    "Finding": finding.section,
+    "Ranking": ranking.section,
+    "Scores": scores.section,
+    "Pairwise comparisons": pairs.section,
+    "Practical equivalence": equivalence.section,
+    "Families": families.section,
+    "Effect of each factor": factors.section,
+    "Size and time": costs.section,
+    "Learning curves": curves.section,
+    "Each task": tasks.section,
+    "Failures and gaps": failures.section,
+    "Settings": settings.section,
+    "Methods": methods.section,
+    "Example rules": rules.section,
+}
+
+
+def sections_of(analysis: Analysis) -> list[Section]:
+    sections = (Section(title, list(build(analysis))) for title, build in SECTIONS.items())
+    return [section for section in sections if section.blocks]

@@ -1,0 +1,172 @@
+"""What a reader must know before quoting the finding."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.wording import counted, listing, p_equals, proper
+from gbmlbench.stats import Comparison, design_warning, metric_named, power_warning
+
+POLICIES = {
+    "worst": "A failed run scores just below every other run on its task.",
+    "severe": "A failed run scores below every other run on its task, by more than any difference observed.",
+    "drop": "A task with a failed run is left out for every algorithm.",
+    "refuse": "No run failed.",
+}
+ALTERNATIVES = {
+    "worst": "scoring failures just below the worst run",
+    "severe": "scoring failures as the largest losses",
+    "drop": "leaving out the tasks with failures",
+}
+_LEFT_OUT = {
+    "pending": "with runs still pending",
+    "skipped": "to which some algorithm does not apply, or on which it was not run",
+    "all failed": "on which every run failed",
+    "failed": "with a failed run",
+}
+
+
+def caveats(analysis: Analysis) -> list[str]:
+    checks = (_direction, _power, _failures, _left_out, _protocols, _procedure, _runs)
+    return [note for check in checks for note in check(analysis)] + analysis.study.notes
+
+
+def depends_on_failures(analysis: Analysis) -> bool | None:
+    """Whether another policy for failed runs gives other verdicts. None if that cannot be told."""
+    if not analysis.alternatives:
+        return False
+    if analysis.comparison is None:
+        return None
+    others = analysis.alternatives.values()
+    if any(other and _verdicts(other) != _verdicts(analysis.comparison) for other in others):
+        return True
+    return False if all(others) else None
+
+
+def _verdicts(comparison: Comparison) -> tuple[bool, set[tuple[str, str]]]:
+    return comparison.p <= comparison.plan.alpha, comparison.claims
+
+
+def _direction(analysis: Analysis) -> Iterator[str]:
+    metric, usual = analysis.metric, metric_named(analysis.metric.name)
+    if metric.assumed:
+        yield "Higher scores are taken to be better. For errors, times or sizes, give --lower-is-better."
+    elif not usual.assumed and usual.lower_is_better != metric.lower_is_better:
+        yield f"As asked, {metric.direction} here, which is unusual for {metric.label}."
+
+
+def _power(analysis: Analysis) -> Iterator[str]:
+    n_tasks, n_algorithms = analysis.scores.shape
+    if analysis.comparison is not None:
+        warning = power_warning(analysis.comparison)
+    else:
+        warning = design_warning(n_algorithms, n_tasks, analysis.plan) if n_tasks else None
+    if warning:
+        yield warning
+
+
+def _failures(analysis: Analysis) -> Iterator[str]:
+    failed = analysis.cells.failed
+    if not (total := int(failed.to_numpy().sum())):
+        return
+    cells = [
+        f"{name} on {listing(failed.index[failed[name] > 0], 4)}" for name in failed if failed[name].any()
+    ]
+    where = "; ".join(cells[:5]) + (f"; and {len(cells) - 5} more algorithms" if len(cells) > 5 else "")
+    text = f"{counted(total, 'run')} failed, timed out or had no score: {where}."
+    yield f"{text} {POLICIES[analysis.options.failures]} {_sensitivity(analysis)}".rstrip()
+
+
+def _sensitivity(analysis: Analysis) -> str:
+    main = analysis.comparison
+    if main is None or not analysis.alternatives:
+        return ""
+    depends = depends_on_failures(analysis)
+    if depends is None:
+        return "Too few tasks are free of failures to tell whether the conclusion depends on that."
+    if not depends:
+        ways = listing(ALTERNATIVES[name] for name in analysis.alternatives)
+        return f"The conclusion does not depend on that: {ways} give the same verdicts."
+    changes = [
+        f"{ALTERNATIVES[name]} gives {p_equals(other.p, other.plan.alpha)} and {changed_claims(main, other)}"
+        for name, other in analysis.alternatives.items()
+        if other and _verdicts(other) != _verdicts(main)
+    ]
+    return f"The conclusion depends on that: {'; '.join(changes)}."
+
+
+def changed_claims(main: Comparison, other: Comparison) -> str:
+    changes = {"adds": other.claims - main.claims, "withdraws": main.claims - other.claims}
+    clauses = [
+        f"{verb} {listing((f'{better} over {worse}' for better, worse in sorted(claims)), 3)}"
+        for verb, claims in changes.items()
+        if claims
+    ]
+    return ", and ".join(clauses) or "changes no pair's verdict"
+
+
+def _left_out(analysis: Analysis) -> Iterator[str]:
+    for reason, words in _LEFT_OUT.items():
+        if tasks := [task for task, why in analysis.cells.left_out.items() if why == reason]:
+            yield f"Left out for every algorithm: {counted(len(tasks), 'task')} {words} ({listing(tasks, 6)})."
+    if unranked := [name for name in analysis.algorithms if name not in analysis.scores]:
+        yield f"Not ranked, being skipped or without {analysis.metric.label} on most tasks: {listing(unranked)}."
+
+
+def _protocols(analysis: Analysis) -> Iterator[str]:
+    study = analysis.study
+    tasks = {task: study.tasks[task] for task in analysis.cells.state.index if task in study.tasks}
+    if whole := [task for task, info in tasks.items() if info.protocol.startswith("whole")]:
+        yield (
+            f"Trained and tested on the same rows (protocol whole): {listing(whole)}. "
+            "Those scores measure fit, not generalisation."
+        )
+    groups = Counter(
+        info.group for task, info in tasks.items() if info.group and task in analysis.scores.index
+    )
+    related = {group: count for group, count in groups.items() if count > 1}
+    if analysis.comparison and 2 * sum(related.values()) > len(analysis.scores):
+        yield (
+            f"Most tasks are variants of a shared problem ({listing(f'{n} {group}' for group, n in related.items())}). "
+            "The tests count them as independent, so the p-values overstate the evidence."
+        )
+    tuned = [name for name, info in study.algorithms.items() if info.overrides.keys() & tasks.keys()]
+    if tuned:
+        yield f"Some tasks override the settings of {listing(tuned)}; see Settings."
+    if len({suite.get("budget") for _, suite, _ in study.suites}) > 1:
+        yield "The merged suites have different budgets; see Settings."
+
+
+def _procedure(analysis: Analysis) -> Iterator[str]:
+    if (comparison := analysis.comparison) is None:
+        return
+    asked, plan = analysis.options.plan, comparison.plan
+    if asked.control != plan.control:
+        yield f"The control, {asked.control}, is not ranked on these tasks, so all pairs are tested."
+    if plan != analysis.plan:
+        yield "Two algorithms need no omnibus test and no adjustment, so the Wilcoxon test alone is used."
+    if plan.post_hoc != "wilcoxon":
+        yield (
+            "Tests on mean ranks depend on the pool: adding or removing a third algorithm can change the verdict "
+            "on two others (Benavoli et al., 2016). The default Wilcoxon p-values do not."
+        )
+    if plan.adjust == "finner":
+        yield "Finner's adjustment limits the share of false claims, not always the chance of making any."
+    elif plan.adjust in ("hochberg", "hommel", "li") and plan.control is None:
+        yield f"The {proper(plan.adjust)} adjustment is meant for a control; over all pairs its error rate is unproven."
+
+
+def _runs(analysis: Analysis) -> Iterator[str]:
+    if capped := int(analysis.censored.to_numpy().sum()):
+        yield (
+            f"{counted(capped, 'run')} stopped at the cap and count with that value (censored), "
+            "so scores marked ≥ are lower bounds."
+        )
+    counts = analysis.cells.runs.where(analysis.cells.state == "ok").loc[
+        analysis.scores.index, analysis.scores.columns
+    ]
+    if uneven := list(counts.index[counts.nunique(axis=1) > 1]):
+        yield (
+            f"The algorithms have different numbers of runs on {listing(uneven, 6)}. "
+            "If failed runs were removed, the means favour those that lost them."
+        )

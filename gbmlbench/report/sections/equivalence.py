@@ -1,0 +1,44 @@
+"""Bayesian tests, when a region of practical equivalence is given."""
+
+from collections.abc import Iterator
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Cell, Paragraph, Table
+from gbmlbench.report.wording import listing
+from gbmlbench.stats import bayesian_signed_rank
+from gbmlbench.stats.bayes import PROBABILITIES
+
+CREDIBLE = 0.95
+
+
+def section(analysis: Analysis) -> Iterator[Block]:
+    rope, metric = analysis.options.rope, analysis.metric
+    if rope is None or analysis.comparison is None:
+        return
+    data = bayesian_signed_rank(
+        analysis.scores, rope, lower_is_better=metric.lower_is_better, control=analysis.plan.control
+    )
+    alike = [f"{row.a} with {row.b}" for row in data[data["equivalent"] >= CREDIBLE].itertuples()]
+    outcome = (
+        f"These pairs are practically equivalent: {listing(alike)}"
+        if alike
+        else "No pair is shown to be equivalent"
+    )
+    yield Paragraph(
+        f"Differences in {metric.label} of up to {rope:g} are taken not to matter, and a claim needs a posterior "
+        f"probability of {CREDIBLE}. {outcome}."
+    )
+    rows = [
+        [Cell(row["a"]), Cell(row["b"]), *(probability(row[key]) for key in PROBABILITIES)]
+        for row in data.to_dict("records")
+    ]
+    caption = f"Posterior probabilities from the Bayesian signed-rank test, with a ROPE of ±{rope:g}. Bold is {CREDIBLE} or more."
+    yield Table(
+        "equivalence", caption, ["A", "B", "A better", "Equivalent", "B better"], rows, data, text_columns=2
+    )
+
+
+def probability(value: float) -> Cell:
+    """Never 0 or 1, which no finite sample can show."""
+    text = "<0.001" if value < 0.001 else ">0.999" if value > 0.999 else f"{value:.3f}"
+    return Cell(text, value >= CREDIBLE)

@@ -1,0 +1,110 @@
+"""The multi-comparison matrix, and the same pairs as a list."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Cell, Details, Figure, Table
+from gbmlbench.report.figures.matrices import pairwise_matrix
+from gbmlbench.report.wording import number, p_equals, p_value, test_of
+from gbmlbench.stats import Comparison
+
+_MOST_IN_DETAIL = 8  # With more algorithms, the figure gives only the effect size.
+_MOST_DRAWN = 30
+
+
+def section(analysis: Analysis) -> Iterator[Block]:
+    if (comparison := analysis.comparison) is None:
+        return
+    if comparison.omnibus is None or comparison.plan.control is not None:
+        yield pair_table("pairs", analysis, comparison)
+        return
+    names = list(comparison.mean_ranks.index)
+    pairs: dict[Any, Any] = comparison.both_ways().to_dict("index")
+    cells = {key: _matrix_cell(analysis, comparison, pair) for key, pair in pairs.items()}
+    caption = (
+        f"Row against column: the mean advantage in {analysis.metric.label}, wins/ties/losses over tasks, "
+        f"and the adjusted p-value. {_legend(comparison)}"
+    )
+    rows = [[Cell(a), *(cells.get((a, b), Cell("")) for b in names)] for a in names]
+    adjusted = comparison.both_ways()["p_adjusted"].unstack().loc[names, names].rename_axis("p_adjusted")
+    yield Table("matrix", caption, ["", *names], rows, adjusted.reset_index(allow_duplicates=True))
+    if len(names) <= _MOST_DRAWN:
+        yield _figure(comparison, names, pairs, cells, caption)
+    yield Details(
+        "Every pair, with raw p-values and effect sizes", [pair_table("pairs", analysis, comparison)]
+    )
+
+
+def pair_table(name: str, analysis: Analysis, comparison: Comparison) -> Table:
+    alpha, adjusted = comparison.plan.alpha, comparison.omnibus is not None
+    rows = [
+        [
+            Cell(pair["a"]),
+            Cell(pair["b"]),
+            Cell(_record(pair)),
+            Cell(_advantage(analysis, comparison, pair, "mean_advantage")),
+            Cell(_advantage(analysis, comparison, pair, "median_advantage")),
+            Cell(number(pair["rank_biserial"], 100, signed=True)),
+            *([Cell(p_value(pair["p"], alpha))] if adjusted else []),
+            Cell(p_value(pair["p_adjusted"], alpha), pair["significant"], tone=_tone(pair)),
+        ]
+        for pair in comparison.pairs.to_dict("records")
+    ]
+    header = ["A", "B", "W/T/L", "Mean", "Median", "r", "p", *(["Adj. p"] if adjusted else [])]
+    caption = (
+        f"A against B: wins/ties/losses over tasks, the mean and the median advantage in {analysis.metric.label}, "
+        f"and the rank-biserial correlation r. {_legend(comparison)}"
+    )
+    return Table(name, caption, header, rows, comparison.pairs, text_columns=2)
+
+
+def _legend(comparison: Comparison) -> str:
+    text = f"A positive value favours the first. Bold is significant ({test_of(comparison)})."
+    if comparison.omnibus and comparison.p > comparison.plan.alpha:
+        text += " The omnibus test does not reject, so no pair is."
+    if (comparison.pairs["measured_tasks"] < len(comparison.ranks)).any():
+        text += " † Over the tasks that both finished; the counts and the tests include the failures."
+    return text
+
+
+def _record(pair: dict[Any, Any]) -> str:
+    return f"{pair['wins']}/{pair['ties']}/{pair['losses']}"
+
+
+def _advantage(analysis: Analysis, comparison: Comparison, pair: dict[Any, Any], column: str) -> str:
+    return number(pair[column], analysis.scale, signed=True) + "†" * (
+        pair["measured_tasks"] < len(comparison.ranks)
+    )
+
+
+def _tone(pair: dict[Any, Any]) -> str:
+    return "" if not pair["significant"] else "better" if pair["statistic"] > 0 else "worse"
+
+
+def _matrix_cell(analysis: Analysis, comparison: Comparison, pair: dict[Any, Any]) -> Cell:
+    below = (_record(pair), p_equals(pair["p_adjusted"], comparison.plan.alpha))
+    return Cell(
+        _advantage(analysis, comparison, pair, "mean_advantage"), pair["significant"], below, _tone(pair)
+    )
+
+
+def _figure(
+    comparison: Comparison, names: list[str], pairs: dict[Any, Any], cells: dict[Any, Cell], caption: str
+) -> Figure:
+    if len(names) <= _MOST_IN_DETAIL:
+        texts = {key: "\n".join([cell.text, *cell.below]) for key, cell in cells.items()}
+        caption += " Colour is the rank-biserial correlation: blue where the row is ahead."
+    else:
+        texts = {key: number(pair["rank_biserial"], 100, signed=True) for key, pair in pairs.items()}
+        caption = (
+            "Row against column: the rank-biserial correlation, positive and blue where the row is ahead. "
+            f"Bold is significant ({test_of(comparison)})."
+        )
+    both = comparison.both_ways().assign(text=pd.Series(texts))
+    effects, words, bold = (
+        both[key].unstack().loc[names, names] for key in ("rank_biserial", "text", "significant")
+    )
+    return Figure("matrix", caption, pairwise_matrix(effects, words.fillna(""), bold.eq(True)))

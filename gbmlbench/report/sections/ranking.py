@@ -1,0 +1,99 @@
+"""The rank diagram and the short table."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Cell, Figure, Table
+from gbmlbench.report.figures.ranks import rank_diagram
+from gbmlbench.report.wording import MISSING, counted, formatter, number, sentence_case, test_of
+from gbmlbench.stats import Comparison, critical_difference, metric_named
+from gbmlbench.stats.mean_ranks import mean_ranks_and_error
+from gbmlbench.stats.ranks import best_first, oriented
+
+
+def section(analysis: Analysis) -> Iterator[Block]:
+    if analysis.comparison and analysis.comparison.omnibus:
+        yield diagram("ranks", analysis, analysis.comparison)
+    if not analysis.scores.empty:
+        yield overview(analysis)
+
+
+def diagram(name: str, analysis: Analysis, comparison: Comparison) -> Figure:
+    plan, (n_tasks, n_algorithms) = comparison.plan, comparison.ranks.shape
+    caption = f"Mean rank by {analysis.metric.label} over {n_tasks} tasks. "
+    if plan.control is not None:
+        caption += f"Each is tested against the control, {plan.control}"
+    elif comparison.groups():
+        caption += "Those with a dot in the same column on the right do not differ significantly"
+    else:
+        caption += "Every pair differs significantly"
+    ruler = None
+    if plan.has_critical_difference:
+        ruler = critical_difference(plan.post_hoc, n_algorithms, n_tasks, plan.alpha)
+    return Figure(name, f"{caption} ({test_of(comparison)}).", rank_diagram(comparison, ruler))
+
+
+def overview(analysis: Analysis) -> Table:
+    """An algorithm a row, best first."""
+    comparison, names = analysis.comparison, [name for name in analysis.algorithms if name in analysis.scores]
+    data = pd.DataFrame({"algorithm": names}, index=names)
+    columns = [("Algorithm", [Cell(name) for name in names])]
+    if comparison:
+        for key, ranks in _ranks(analysis, comparison).items():
+            data[key] = ranks
+            columns.append(
+                (sentence_case(key.replace("_", " ")), [Cell(f"{rank:.2f}") for rank in data[key]])
+            )
+    for metric in dict.fromkeys([analysis.metric.name, "n_rules", "fit_seconds"]):
+        if metric in analysis.means:
+            data[f"mean_{metric}" if metric in data else metric] = analysis.means[metric]
+            columns.append(mean_column(analysis, metric, names))
+    caption = means_caption(analysis)
+    if comparison and comparison.omnibus and comparison.plan.control is None:
+        for side, key in enumerate(("beats", "loses_to")):
+            data[key] = [sum(claim[side] == name for claim in comparison.claims) for name in names]
+            columns.append((sentence_case(key.replace("_", " ")), [Cell(str(count)) for count in data[key]]))
+        caption += " The last two columns count significant differences."
+    if comparison:
+        caption = (
+            f"Ranks are by {analysis.metric.label} over {len(analysis.scores)} tasks; 1 is best. {caption}"
+        )
+    rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
+    return Table("ranking", caption, [heading for heading, _ in columns], rows, data)
+
+
+def mean_column(analysis: Analysis, name: str, algorithms: list[str]) -> tuple[str, list[Cell]]:
+    """A heading, and each algorithm's mean of a metric. The best is bold unless all are."""
+    is_main = name == analysis.metric.name
+    metric, values = analysis.metric if is_main else metric_named(name), analysis.means[name][algorithms]
+    known = values.dropna()
+    ranks = best_first(oriented(known.to_frame().T, metric.lower_is_better))[0]
+    best = known.index[(ranks == ranks.min(initial=len(ranks))) & (len(set(ranks)) > 1)]
+    show = (lambda value: number(value, analysis.scale)) if is_main else formatter(values)
+    capped = analysis.censored.loc[analysis.finished[0]].any() & is_main
+    cells = [Cell("≥" * int(capped[one]) + show(values[one]), one in best) for one in algorithms]
+    return sentence_case(metric.label), cells
+
+
+def means_caption(analysis: Analysis) -> str:
+    tasks, algorithms = analysis.finished
+    if not tasks:
+        return "No task is free of failures, so no means are given."
+    if (len(tasks), len(algorithms)) == analysis.scores.shape:
+        return f"Means are over {counted(len(tasks), 'task')}."
+    text = f"Means are over the {counted(len(tasks), 'task')} that each algorithm with a mean finished without failure"
+    return text + (
+        f"; {MISSING} marks one that failed on most." if len(algorithms) < analysis.scores.shape[1] else "."
+    )
+
+
+def _ranks(analysis: Analysis, comparison: Comparison) -> dict[str, "pd.Series[float]"]:
+    ranks = {"mean_rank": comparison.mean_ranks}
+    if (omnibus := comparison.plan.omnibus) != "friedman":
+        own, _ = mean_ranks_and_error(oriented(analysis.scores, analysis.metric.lower_is_better), omnibus)
+        ranks["quade_rank" if omnibus == "quade" else "aligned_rank"] = pd.Series(
+            own, analysis.scores.columns
+        )
+    return ranks

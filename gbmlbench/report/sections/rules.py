@@ -1,0 +1,26 @@
+"""What the learned rules look like."""
+
+from collections.abc import Iterator
+
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Code, Details, Paragraph
+
+_MOST_LINES = 15
+
+
+def section(analysis: Analysis) -> Iterator[Block]:
+    """Each algorithm on the first task that it finished: not its best, which would flatter it."""
+    state = analysis.cells.state
+    for name in analysis.algorithms if analysis.study.example_rules else []:
+        for task in state.index[state[name] == "ok"][:1]:
+            if lines := next(
+                filter(None, (rules(name, task) for rules in analysis.study.example_rules)), None
+            ):
+                blocks: list[Block] = [Code(lines[:_MOST_LINES])]
+                if len(lines) > _MOST_LINES:
+                    blocks.append(
+                        Paragraph(
+                            f"These are {_MOST_LINES} of {len(lines):,} lines; gbmlbench show prints all."
+                        )
+                    )
+                yield Details(f"{name} on {task}, from its first run", blocks)

@@ -1,0 +1,112 @@
+"""Each task on its own, with tests within it if they were asked for."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from gbmlbench.data.task import TaskInfo
+from gbmlbench.report.analysis import Analysis
+from gbmlbench.report.blocks import Block, Cell, Data, Details, Notice, Paragraph, Table
+from gbmlbench.report.sections.equivalence import probability
+from gbmlbench.report.sections.scores import score_cells
+from gbmlbench.report.wording import MISSING, counted, number, p_value, sentence_case
+from gbmlbench.stats import metric_named, task_ranks, within_task
+from gbmlbench.stats.bayes import PROBABILITIES
+
+
+def section(analysis: Analysis) -> Iterator[Block]:
+    data = _cells(analysis)
+    tests = _tests(analysis) if analysis.options.per_task_tests else {}
+    if analysis.options.per_task_tests:
+        yield Paragraph(
+            "Tests within a task say nothing about other tasks, and are adjusted only over that task's pairs. "
+            "A pair is tested if both have two or more runs, none failed, and any folds are the same."
+        )
+    costs = [name for name in ("n_rules", "fit_seconds") if name in data and name != analysis.metric.name]
+    header = ["Algorithm", "Rank", sentence_case(analysis.metric.label), "Runs", "Failed"]
+    header += [sentence_case(metric_named(name).label) for name in costs]
+    scores = score_cells(analysis)
+    rows: dict[str, list[list[Cell]]] = {task: [] for task in scores}
+    for cell in data.sort_values("rank", kind="stable").to_dict("records"):
+        task, name = cell["task"], cell["algorithm"]
+        rank = MISSING if pd.isna(cell["rank"]) else f"{cell['rank']:g}"
+        others = [f"{cell['runs']:,}", f"{cell['failed']:,}", *(number(cell[cost]) for cost in costs)]
+        rows[task].append([Cell(name), Cell(rank), scores[task][name], *map(Cell, others)])
+    for task in scores:
+        blocks = [*_about(analysis.study.tasks.get(task)), Table("", "", header, rows[task])]
+        yield Details(task, blocks + ([_test_table(analysis, tests[task])] if task in tests else []))
+    yield Data("cells", data)
+    if tests:
+        yield Data("task-tests", pd.concat(tests, names=["task"]).reset_index("task"))
+
+
+def _cells(analysis: Analysis) -> pd.DataFrame:
+    """A row for each task and algorithm."""
+    cells, name = analysis.cells, analysis.metric.name
+    ranks = task_ranks(analysis.scores, lower_is_better=analysis.metric.lower_is_better).reindex_like(
+        cells.state
+    )
+    tables = {"state": cells.state, "runs": cells.runs, "failed": cells.failed, "rank": ranks}
+    tables |= {"mean": cells.means, "sd": cells.spread, "compared": analysis.scores.reindex_like(cells.state)}
+    tables |= {other: table for other, table in analysis.task_means.items() if other != name}
+    stacked = pd.DataFrame({key: table.stack() for key, table in tables.items()})
+    return stacked.rename_axis(["task", "algorithm"]).reset_index()
+
+
+def _about(info: TaskInfo | None) -> list[Block]:
+    if info is None:
+        return []
+    facts = [counted(info.rows, "row")] if info.rows else []
+    if info.nominal or info.numeric:
+        facts.append(f"{len(info.nominal)} nominal and {len(info.numeric)} numeric attributes")
+    if info.classes:
+        facts.append(f"{len(info.classes)} classes of {info.target}")
+    if info.missing_cells:
+        facts.append(counted(info.missing_cells, "missing cell"))
+    return [Paragraph("; ".join([*facts, f"protocol: {info.protocol}."])), *map(Notice, info.notes)]
+
+
+def _tests(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    tests, control = {}, analysis.plan.control
+    for task, runs in analysis.runs.groupby("task", sort=False):
+        state, info = analysis.cells.state.loc[str(task)], analysis.study.tasks.get(str(task))
+        finished = runs[runs["algorithm"].map(state) == "ok"]
+        if finished.empty or (control is not None and state[control] != "ok"):
+            continue
+        table = within_task(
+            finished,
+            analysis.metric.name,
+            lower_is_better=analysis.metric.lower_is_better,
+            control=control,
+            seeds_share_folds=None if info is None else "fixed" in info.protocol,
+            rope=analysis.options.rope,
+        )
+        if len(table):
+            tests[str(task)] = table
+    return tests
+
+
+def _test_table(analysis: Analysis, tests: pd.DataFrame) -> Table:
+    alpha, bayes = analysis.plan.alpha, [key for key in PROBABILITIES if key in tests]
+    rows = [
+        [
+            *(Cell(test[key]) for key in ("a", "b", "test")),
+            Cell(number(test["mean_advantage"], analysis.scale, signed=True)),
+            Cell(f"{test['a12']:.2f}"),
+            Cell(p_value(test["p"], alpha)),
+            Cell(p_value(test["p_adjusted"], alpha), test["p_adjusted"] <= alpha),
+            *(Cell(MISSING) if pd.isna(test[key]) else probability(test[key]) for key in bayes),
+        ]
+        for test in tests.to_dict("records")
+    ]
+    header = [
+        "A",
+        "B",
+        "Test",
+        "Advantage",
+        "A12",
+        "p",
+        "Holm p",
+        *["A better", "Equivalent", "B better"][: len(bayes)],
+    ]
+    return Table("", "A positive advantage, and an A12 above 0.5, favour A.", header, rows, text_columns=3)
