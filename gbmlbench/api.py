@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from gbmlbench.errors import InputError, NotApplicable
 from gbmlbench.runner.driver import complete
-from gbmlbench.runner.job import kind_of, perform
+from gbmlbench.runner.job import perform, warm_up
+from gbmlbench.runner.machine import check_lasting
 from gbmlbench.runner.plan import Plan
 from gbmlbench.store import Outcome, StoredRun, read_results
 from gbmlbench.store.export import write_runs_csv
@@ -63,6 +64,7 @@ def run(
         raise InputError(f"workers: should be at least 1, not {workers}")
     suite = suite if isinstance(suite, Suite) else Suite.load(suite)
     plan, folder = Plan(suite), folder_for(suite, out)
+    check_lasting(folder)
     with locked(folder):
         try:
             n_new = complete(plan, folder, address, workers, Console(stderr=True, quiet=not progress))
@@ -96,7 +98,7 @@ def repeat(
     fold = pair.job.first_run[1] if fold is None else fold
     try:
         with threadpool_limits(1):
-            kind_of(pair.task).warm_up(pair.job, pair.task, seed, fold)
+            warm_up(pair.job, pair.task, seed, fold)
             outcome = perform(pair.job, pair.task, seed, fold)
     except NotApplicable as reason:
         outcome = Outcome("skipped", str(reason))

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from gbmlbench import __version__
-from gbmlbench.cli import repeat, run, show, status
+from gbmlbench.cli import repeat, report, run, show, status
 from gbmlbench.cli.terminal import complain
 from gbmlbench.errors import InputError
 
@@ -13,6 +13,7 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(run.run)
+app.command()(report.report)
 app.command()(status.status)
 app.command()(show.show)
 app.command()(repeat.repeat)

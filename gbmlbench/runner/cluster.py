@@ -17,12 +17,12 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants
+from ray._private import ray_constants, services
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
 from gbmlbench.errors import InputError
-from gbmlbench.runner.machine import usable_cores
+from gbmlbench.runner.machine import in_ray_job, usable_cores
 
 _THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
 _PASSED_ON = ("NUMBA_DISABLE_JIT", "NUMBA_CPU_NAME", "NUMBA_BOUNDSCHECK")
@@ -37,7 +37,7 @@ class ClusterError(InputError):
 def connected(address: str | None = None, workers: int | None = None) -> Iterator[None]:
     """Ray for the length of the block: a private one on loopback, or the cluster at `address`.
 
-    A connection that the caller already has is used as it is, and left open.
+    A Ray Job uses its own cluster. A connection that the caller already has is used, and left open.
     """
     if ray.is_initialized():
         if address is not None:
@@ -47,10 +47,10 @@ def connected(address: str | None = None, workers: int | None = None) -> Iterato
     with ExitStack() as stack:
         stack.callback(_reread_environment)
         stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
-        if address is None:
+        if address is None and not in_ray_job():
             _start_private(stack, workers or usable_cores())
         else:
-            _join(stack, address)
+            _join(stack, "auto" if address is None else address)
         yield
 
 
@@ -92,7 +92,11 @@ def _join(stack: ExitStack, address: str) -> None:
     target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
     if target != "auto":
         _knock(target)
-    # Ray would otherwise look for a node on this machine for a minute.
+    if "://" not in target and not services.find_node_ids():
+        raise ClusterError(
+            f"--address {address} needs a Ray node on this machine; start one with `ray start`, "
+            "or use ray://HOST:10001 or a Ray Job"
+        )
     stack.enter_context(patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 3))
     try:
         _init(stack, address, runtime_env={"env_vars": _worker_environment()})

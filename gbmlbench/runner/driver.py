@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from gbmlbench.runner.backlog import Backlog, Run
-from gbmlbench.runner.machine import environment
+from gbmlbench.runner.machine import environment, usable_cores
 from gbmlbench.runner.plan import Plan
 from gbmlbench.runner.progress import Display, duration
 from gbmlbench.store import Outcome
@@ -33,7 +33,7 @@ def complete(plan: Plan, folder: Path, address: str | None, workers: int | None,
     from gbmlbench.runner.cluster import connected
 
     with (
-        connected(address, workers and min(workers, left) if address is None else None),
+        connected(address, min(workers or usable_cores(), left)),
         writing(folder, plan.design(), environment()) as writer,
         Display(console, total - left, total) as display,
     ):

@@ -13,13 +13,19 @@ def examine(crash_file: str) -> str:
     return path.read_text(errors="replace") if path.exists() else ""
 
 
-def crashed(last_words: str) -> Outcome:
+def out_of_time(timeout: float | None) -> Outcome:
+    """The outcome of a run that passed the suite's time limit."""
+    return Outcome("timeout", f"no result within the time limit of {timeout or 0:g} s", seconds=timeout or 0)
+
+
+def cause_of_death(last_words: str, timeout: float | None) -> Outcome:
     """The outcome of a run that took its worker down, given what `faulthandler` wrote."""
     if not last_words:
-        return Outcome(
-            "failed", "the process ended: the learner called os._exit, or it was killed for its memory"
-        )
-    signal = last_words.splitlines()[0].removeprefix("Fatal Python error: ")
-    outcome = Outcome("failed", f"the process crashed: {signal}")
+        return Outcome("failed", "the process ended: the learner called os._exit, or something killed it")
+    if last_words.startswith("Timeout"):
+        outcome = out_of_time(timeout)
+    else:
+        signal = last_words.splitlines()[0].removeprefix("Fatal Python error: ")
+        outcome = Outcome("failed", f"the process crashed: {signal}")
     outcome.attach("traceback", last_words.split("\nExtension modules:")[0])
     return outcome

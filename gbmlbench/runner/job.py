@@ -46,6 +46,17 @@ def kind_of(task: Task) -> Kind:
     return cast(Kind, import_module(f"gbmlbench.runner.{task.info.kind.replace('-', '_')}"))
 
 
+def warm_up(job: Job, task: Task, seed: int, fold: int) -> None:
+    """Raise only a compile error. Whether anything else goes wrong is for the run itself to show."""
+    try:
+        kind_of(task).warm_up(job, task, seed, fold)
+    except (Exception, SystemExit) as error:
+        from gbmlbench.compiled import CompileError
+
+        if isinstance(error, CompileError):
+            raise
+
+
 def perform(job: Job, task: Task, seed: int, fold: int) -> Outcome:
     """Do one run in this process. Global generators are seeded too, for learners that draw from them."""
     state = job.random_state(seed, fold)

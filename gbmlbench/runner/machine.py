@@ -9,6 +9,7 @@ from pathlib import Path
 import joblib
 
 import gbmlbench
+from gbmlbench.errors import InputError
 
 _PACKAGES = ("numba", "numpy", "pandas", "ray", "scikit-learn", "scipy")
 
@@ -18,6 +19,20 @@ def usable_cores() -> int:
     allocation = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
     cores = int(joblib.cpu_count())
     return max(1, min(cores, int(allocation))) if allocation.isdigit() else cores
+
+
+def in_ray_job() -> bool:
+    """Whether this process was submitted with `ray job submit`."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def check_lasting(folder: Path) -> None:
+    """Refuse to put results in a Ray Job's working directory, which Ray deletes."""
+    if in_ray_job() and "runtime_resources" in folder.resolve().parts:
+        raise InputError(
+            f"{folder}: Ray deletes a job's working directory, and the results would go with it; "
+            "give --out an absolute path on storage that lasts"
+        )
 
 
 def environment() -> dict[str, str]:

@@ -19,8 +19,8 @@ from gbmlbench.runner.shipping import Shipment
 from gbmlbench.runner.worker import Greeting, Worker
 from gbmlbench.store import Outcome
 
-#: What fetching data and compiling may take beyond the suite's `timeout`, since a hang can begin there too.
-WARM_UP_SECONDS = 900
+#: A worker keeps the time limit itself. The driver steps in when a call is overdue by this many seconds.
+_OVERDUE = {"prepare": 3600, "execute": 10}
 #: A run that is lost this often probably takes its node down itself.
 MAX_INTERRUPTIONS = 10
 _MAX_FAILED_STARTS = 5
@@ -55,7 +55,7 @@ class Pool:
         on_greeting: Callable[[Greeting], None],
     ) -> None:
         self._backlog, self._limit, self._on_greeting = backlog, limit, on_greeting
-        self._timeout = timeout or math.inf
+        self._timeout = timeout
         self._shipment = ray.put(shipment)
         self._actor_class: Any = ray.remote(num_cpus=1)(Worker)
         self._examine: Any = ray.remote(num_cpus=0, max_retries=0)(inquest.examine)
@@ -127,7 +127,7 @@ class Pool:
         wanted = len(self._backlog) + len(self._needing_a_node) + sum(s.run is not None for s in self._slots)
         wanted = min(wanted, self._limit or max(2 * self._cores, 2 * self.n_workers, 8))
         while len(self._slots) < wanted and time.monotonic() >= self._next_start:
-            slot = _Slot(self._actor_class.remote())
+            slot = _Slot(self._actor_class.remote(self._timeout))
             self._slots.append(slot)
             self._expect(slot, slot.actor.start.remote(self._shipment), self._greeted, self._did_not_start)
         if len(self._slots) > wanted:
@@ -188,19 +188,18 @@ class Pool:
             self._data[fingerprint] = ray.put(ray.cloudpickle.dumps(pair.task))
         task = (fingerprint, self._data[fingerprint])
         call = slot.actor.prepare.remote(pair.key, pair.job, task, run.seed, run.fold)
-        self._expect(slot, call, self._prepared, self._died, self._timeout + WARM_UP_SECONDS)
+        self._expect(
+            slot, call, self._prepared, self._died, (self._timeout or math.inf) + _OVERDUE["prepare"]
+        )
 
     def _prepared(self, slot: _Slot, failure: Outcome | None) -> None:
         assert slot.run is not None
         if failure:
-            self._executed(slot, failure)
+            self._finish(slot, failure)
             return
         slot.prepared = slot.run.pair.key
         call = slot.actor.execute.remote(slot.run.seed, slot.run.fold)
-        self._expect(slot, call, self._executed, self._died, self._timeout)
-
-    def _executed(self, slot: _Slot, outcome: Outcome) -> None:
-        self._finish(slot, self._out_of_time() if outcome.seconds > self._timeout else outcome)
+        self._expect(slot, call, self._finish, self._died, (self._timeout or math.inf) + _OVERDUE["execute"])
 
     def _finish(self, slot: _Slot, outcome: Outcome) -> None:
         assert slot.run is not None
@@ -218,7 +217,7 @@ class Pool:
         seconds: float = math.inf,
     ) -> None:
         slot.call, slot.started = call, time.monotonic()
-        slot.deadline = slot.started + seconds + 1  # the worker's own clock decides close cases
+        slot.deadline = slot.started + seconds
         self._calls[call] = partial(on_answer, slot), partial(on_error, slot)
 
     # Faults
@@ -227,10 +226,7 @@ class Pool:
         now = time.monotonic()
         for slot in [slot for slot in self._slots if slot.deadline < now]:
             if not ray.wait([slot.call], timeout=0)[0]:
-                self._hold_inquest(slot, lambda _: self._out_of_time())
-
-    def _out_of_time(self) -> Outcome:
-        return Outcome("timeout", f"no result within {self._timeout:g} seconds", seconds=self._timeout)
+                self._hold_inquest(slot, inquest.out_of_time(self._timeout))
 
     def _died(self, slot: _Slot, error: RayError) -> None:
         assert slot.run is not None
@@ -242,18 +238,18 @@ class Pool:
                 slot.run.alone = True
                 self._needing_a_node.append(slot.run)
         elif isinstance(error, RayTaskError | ActorUnavailableError):  # the network, unless it left a trace
-            self._hold_inquest(slot, lambda last_words: inquest.crashed(last_words) if last_words else None)
+            self._hold_inquest(slot, None)
         else:
-            self._hold_inquest(slot, inquest.crashed)
+            self._hold_inquest(slot, inquest.cause_of_death("", self._timeout))
 
-    def _hold_inquest(self, slot: _Slot, verdict: Callable[[str], Outcome | None]) -> None:
-        """Blame the run only if its node still answers."""
+    def _hold_inquest(self, slot: _Slot, presumed: Outcome | None) -> None:
+        """Blame the run only if its node still answers. `presumed` holds if the worker left no trace."""
         assert slot.greeting is not None
         self._dismiss(slot)
         seconds = time.monotonic() - slot.started
 
         def node_answered(slot: _Slot, last_words: str) -> None:
-            if outcome := verdict(last_words):
+            if outcome := inquest.cause_of_death(last_words, self._timeout) if last_words else presumed:
                 outcome.seconds = seconds
                 self._finish(slot, outcome)
             else:

@@ -17,12 +17,15 @@ from threadpoolctl import threadpool_limits
 
 from gbmlbench.data.task import Task
 from gbmlbench.errors import InputError, NotApplicable
-from gbmlbench.runner.job import Job, kind_of, perform
+from gbmlbench.runner.job import Job, perform, warm_up
 from gbmlbench.runner.machine import environment
 from gbmlbench.runner.shipping import Shipment, unpack
+from gbmlbench.runner.watchdog import time_limit, time_limit_beyond_compiling
 from gbmlbench.store import Outcome
 
 T = TypeVar("T")
+#: A warm-up runs the learner, so it can hang too. It gets this much more than a run, besides compiling.
+_WARM_UP_SECONDS = 10
 _TASK_BYTES_KEPT = 100_000_000
 
 
@@ -40,7 +43,8 @@ class Greeting:
 class Worker:
     """Does one run at a time: `prepare` whenever the pair changes, then `execute`."""
 
-    def __init__(self) -> None:
+    def __init__(self, timeout: float | None) -> None:
+        self._timeout = timeout
         self._tasks: dict[str, tuple[Task, int]] = {}
         self._warm: set[str] = set()
         self._broken: dict[str, Outcome] = {}
@@ -50,7 +54,8 @@ class Worker:
         folder = Path(ray._private.worker._global_node.get_session_dir_path()) / "gbmlbench"  # type: ignore[attr-defined]
         folder.mkdir(exist_ok=True)
         crash_file = folder / f"crash-{ray.get_runtime_context().get_worker_id()}"
-        faulthandler.enable(os.open(crash_file, os.O_WRONLY | os.O_CREAT, 0o600), all_threads=False)
+        self._crash_file = os.open(crash_file, os.O_WRONLY | os.O_CREAT, 0o600)
+        faulthandler.enable(self._crash_file, all_threads=False)
         problem = None
         try:
             unpack(shipment, folder)
@@ -67,21 +72,23 @@ class Worker:
         try:
             self._job, self._task = job, self._fetch(*task)
             if key not in self._warm:
-                _quietly(lambda: kind_of(self._task).warm_up(job, self._task, seed, fold))
+                limit = self._timeout and self._timeout + _WARM_UP_SECONDS
+                with time_limit_beyond_compiling(limit, self._crash_file):
+                    _quietly(lambda: warm_up(job, self._task, seed, fold))
                 self._warm.add(key)
         except ray.exceptions.RayError:
             raise
-        except (Exception, SystemExit) as error:
-            if type(error).__name__ == "CompileError":  # slow, and the same for every seed and fold
-                self._broken[key] = _failure(error)
-            return _failure(error)
+        except Exception as error:  # a compile error is slow to find, and the same for every seed and fold
+            self._broken[key] = _failure(error)
+            return self._broken[key]
         return None
 
     def execute(self, seed: int, fold: int) -> Outcome:
         """Do one run of the prepared pair."""
         started = time.monotonic()
         try:
-            outcome, warned = _quietly(lambda: perform(self._job, self._task, seed, fold))
+            with time_limit(self._timeout, self._crash_file):
+                outcome, warned = _quietly(lambda: perform(self._job, self._task, seed, fold))
             if warned:
                 outcome.details["warnings"] = warned
         except BaseException as error:

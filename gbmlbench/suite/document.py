@@ -13,7 +13,7 @@ import tomli_w
 from pydantic import Field
 
 from gbmlbench.errors import InputError, SettingError, unknown
-from gbmlbench.settings import Count, Positive, checked
+from gbmlbench.settings import Count, checked
 
 MAX_BYTES = 1_000_000
 MAX_RUNS = 2_000_000
@@ -29,7 +29,7 @@ class Document:
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 1
     folds: Annotated[int, Field(ge=2, le=MAX_RUNS)] = 10
     inner_folds: Annotated[int, Field(ge=2, le=100)] = 3
-    timeout: Positive | None = None
+    timeout: Annotated[float, Field(gt=0, le=10**9)] | None = None
     budget: Count | None = None
     plugins: list[str] = field(default_factory=list)
     representatives: list[str] = field(default_factory=list)
