@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +43,12 @@ class Table:
 
     def _is_decimal_mark(self, mark: str, cells: "pd.Series[Any]") -> bool:
         """The column's own cells decide, or else the rest of the table. The point needs no evidence."""
-        marks = _decimal_marks(cells) or self._decimal_marks_anywhere
+        marks = _decimal_marks(cells) or self.decimal_marks
         return marks == {mark} or (mark == "." and not marks)
 
     @cached_property
-    def _decimal_marks_anywhere(self) -> set[str]:
+    def decimal_marks(self) -> set[str]:
+        """The decimal marks that the table clearly uses."""
         return set().union(*(_decimal_marks(cells) for _, cells in self.cells.items()))
 
 
@@ -55,10 +57,12 @@ def read_table(path: str | Path) -> Table:
     return table_of(find_layout(Path(path)))
 
 
-def table_of(layout: Layout) -> Table:
-    """Read the rows under a header that has been found."""
+def table_of(layout: Layout, limit: int | None = None) -> Table:
+    """Read the rows, or the first `limit` of them, under a header that has been found."""
     columns = layout.columns
-    rows = {row.line: [tidy(row.cells[position]) for position in columns] for row in layout.rows()}
+    rows = {
+        row.line: [tidy(row.cells[position]) for position in columns] for row in islice(layout.rows(), limit)
+    }
     if not rows:
         raise InputError(f"{layout.path}: there are no rows under the header")
     cells = pd.DataFrame(list(rows.values()), index=list(rows), columns=list(columns.values()), dtype="str")

@@ -1,0 +1,58 @@
+"""The protocol for large generated problems: new training and test samples for each seed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbmlbench.data.dataset import Dataset, listed
+from gbmlbench.data.fingerprint import fingerprint
+from gbmlbench.data.problem import Cases, Problem, tabulate
+from gbmlbench.data.streams import stream
+from gbmlbench.data.task import Split, TaskInfo
+
+_RARELY_REPEATS = 2**64  # With more cases than this, two samples do not meet.
+
+
+@dataclass(frozen=True, eq=False)
+class FreshSamples:
+    """One run a seed. If a case always has the same class, no test case is drawn for training."""
+
+    problem: Problem
+    train_size: int
+    test_size: int
+    folds = (0,)
+
+    @cached_property
+    def info(self) -> TaskInfo:
+        example = self.split(0, 0)
+        data = Dataset(example.train_inputs, example.train_labels, group=self.problem.group)
+        notes = ["rows and class counts are those of one training sample"]
+        if absent := [name for name, count in data.labels.value_counts(sort=False).items() if not count]:
+            notes.append(f"classes too rare to be in it: {listed(absent)}")
+        return data.describe(f"{self.train_size:,} training and {self.test_size:,} fresh test rows", *notes)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        probe = tabulate(self.problem, *self.problem.sample(stream("probe"), 64))  # Follows NumPy's streams.
+        return fingerprint(type(self).split, self.problem, probe, self.train_size, self.test_size)
+
+    def split(self, seed: int, fold: int) -> Split:
+        test = self.problem.sample(stream("test sample", seed), self.test_size)
+        train = _sample_avoiding(self.problem, stream("training sample", seed), self.train_size, test[0])
+        return Split(*tabulate(self.problem, *train), *tabulate(self.problem, *test), test_rows=None)
+
+
+def _sample_avoiding(
+    problem: Problem, rng: np.random.Generator, size: int, avoided: Cases
+) -> tuple[Cases, NDArray[Any]]:
+    cases, classes = problem.sample(rng, size)
+    if (problem.n_cases() or _RARELY_REPEATS) >= _RARELY_REPEATS:
+        return cases, classes
+    taken = {case.tobytes() for case in avoided}
+    again = np.arange(size)
+    while len(again := again[[case.tobytes() in taken for case in cases[again]]]):
+        cases[again], classes[again] = problem.sample(rng, len(again))
+    return cases, classes
