@@ -48,9 +48,8 @@ def _output(path: Path, header: Header) -> str | None:
 def _kept(path: Path, header: Header, columns: Columns) -> tuple[list[Attribute], tuple[str, ...]]:
     attributes = [attribute for attribute in header.attributes if attribute.name not in columns.ignore]
     inputs = set(header.inputs) or {attribute.name for attribute in attributes} - set(header.outputs)
-    kept = [
-        attribute for attribute in attributes if attribute.name in inputs or attribute.name == columns.target
-    ]
+    used = inputs | {columns.target}
+    kept = [attribute for attribute in attributes if attribute.name in used]
     for attribute in kept:
         if attribute.kind == "date" and attribute.name not in columns.nominal:
             cause = (
@@ -59,7 +58,7 @@ def _kept(path: Path, header: Header, columns: Columns) -> tuple[list[Attribute]
             raise problem(path, attribute.line, cause)
     notes = {
         "left out, as the header does not count them as inputs": [
-            a.name for a in attributes if a not in kept
+            a.name for a in attributes if a.name not in used
         ],
         "string attributes read as nominal": [a.name for a in kept if a.kind == "string"],
     }

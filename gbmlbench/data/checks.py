@@ -88,7 +88,8 @@ def _check_not_numbers(sheet: Sheet, column: Column) -> None:
     values = pd.Series(counts.index.tolist(), index=counts.index, dtype="str")
     words = counts[~values.str.fullmatch(_DRESSED_NUMBER)]
     if len(counts) <= _FEW_VALUES:
-        is_numeric = (words == 1).any() and words.sum() < counts.sum() / 2
+        is_measured = values.str.fullmatch(r"[-+]?\d+[.,]\d+").any()
+        is_numeric = 0 < words.sum() < counts.sum() / 2 and (is_measured or (words == 1).any())
     else:
         is_numeric = len(words) < len(counts) / 2
     if is_numeric:

@@ -6,8 +6,8 @@ that parser would guess at or pass over (a short row, a word among numbers) send
 """
 
 import re
-from collections.abc import Collection
-from itertools import islice, product
+from collections.abc import Collection, Iterable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +22,11 @@ from gbmlbench.data.text import opened, problem, tidy
 
 MISSING = ("", "?")
 #: Missing among numbers, and categories anywhere else.
-_NOT_AVAILABLE = tuple(
-    {
-        spell(word)
-        for word, spell in product(("NA", "N/A", "#N/A", "NaN", "Null", "None"), (str, str.lower, str.upper))
-    }
-)
+_NOT_AVAILABLE = [
+    spelling
+    for word in ("NA", "N/A", "#N/A", "NaN", "Null", "None")
+    for spelling in (word, word.lower(), word.upper())
+]
 _ANY_NUMBER = NUMBER.replace(r"\.", "[.,]")
 _CELLS_INSPECTED = 20_000
 
@@ -61,7 +60,8 @@ def _count_separators(layout: Layout) -> int | None:
         while block := file.read(1 << 18):
             if "\0" in block:
                 return None
-            separators += np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord(layout.separator))
+            characters = np.frombuffer(block.encode(), np.uint8)
+            separators += int(np.count_nonzero(characters == ord(layout.separator)))
             check_size(layout.path, separators // (width - 1), width)
     return separators
 
@@ -74,13 +74,13 @@ def _check_header(layout: Layout, top: Table, columns: Columns) -> None:
     named_by_numbers = numeric and all(re.fullmatch(_ANY_NUMBER, name) or name == "?" for name in numeric)
     repeats = top.cells[names] == names
     if (again := repeats.all(axis="columns")).any():
-        raise problem(layout.path, again.idxmax(), "this row repeats the header")
+        raise problem(layout.path, again.index[again][0], "this row repeats the header")
     if (named_by_numbers and not is_numbered) or repeats.any().mean() > 0.5:
         cause = "this looks like data, not a header; set `header = false`, or `header = true` if it is one"
         raise problem(layout.path, layout.header_line, cause)
 
 
-def _holds_numbers(cells: Column, name: str, columns: Columns) -> bool:
+def _holds_numbers(cells: Iterable[str], name: str, columns: Columns) -> bool:
     """Whether a column is numeric, judging by some of its cells. The target is text: 1 and 01 differ."""
     if name == columns.target or name in columns.nominal:
         return False
@@ -134,7 +134,7 @@ def _rows_are_whole(frame: pd.DataFrame, layout: Layout, target: str, separators
 
 
 def _read_carefully(table: Table, kept: list[str], columns: Columns) -> pd.DataFrame:
-    typed = {}
+    typed: dict[str, Column] = {}
     for name in kept:
         cells = table.cells[name]
         if not _holds_numbers(cells, name, columns):

@@ -49,7 +49,7 @@ class Table:
     @cached_property
     def decimal_marks(self) -> set[str]:
         """The decimal marks that the table clearly uses."""
-        return set().union(*(_decimal_marks(cells) for _, cells in self.cells.items()))
+        return _decimal_marks(pd.Series(self.cells.to_numpy().ravel(), dtype="str"))
 
 
 def read_table(path: str | Path) -> Table:

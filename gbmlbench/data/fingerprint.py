@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, partial
 from textwrap import dedent
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -66,12 +66,12 @@ def _contents(thing: Any) -> object:
             return thing.func
         case partial():
             return thing.func, thing.args, thing.keywords
+        case MethodType():
+            return thing.__func__, thing.__self__
         case ModuleType():
             return thing.__name__
         case type() if _is_own(thing):
-            return thing.__bases__, {
-                k: v for k, v in vars(thing).items() if not k.startswith(("__", "_abc_"))
-            }
+            return thing.__bases__, {name: value for name, value in vars(thing).items() if _counts(name)}
         case _ if hasattr(thing, "__wrapped__"):
             return thing.__wrapped__
         case FunctionType() if _is_own(thing):
@@ -84,6 +84,11 @@ def _contents(thing: Any) -> object:
         return pickle.dumps(thing, protocol=5)
     except (TypeError, pickle.PicklingError):  # A lock or an open file holds no rows.
         return type(thing).__name__
+
+
+def _counts(member: str) -> bool:
+    """What a constructor does shows in the object's state, and the other special members are Python's."""
+    return member == "__call__" or not member.startswith(("__", "_abc_"))
 
 
 def _is_own(thing: Any) -> bool:

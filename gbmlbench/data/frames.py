@@ -45,7 +45,7 @@ def _one_frame(data: Any, source: str) -> pd.DataFrame:
         inputs = inputs.add_prefix("x")
     elif isinstance(data[1], pd.Series) and not inputs.index.equals(labels.index):
         raise SettingError(source, "the inputs and the labels have different indexes; align them first")
-    labels = labels.set_axis(inputs.index).rename("class" if labels.name is None else labels.name)
+    labels = labels.set_axis(inputs.index).rename("class" if labels.name is None else str(labels.name))
     return pd.concat([inputs, labels], axis="columns")
 
 

@@ -1,6 +1,7 @@
 """Turn an entry whose `path` is a pattern into one entry for each file."""
 
 import glob
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,7 @@ def expand(label: str, settings: Mapping[str, Any], base: Path) -> dict[str, Map
     path = settings.get("path")
     if not isinstance(path, str | Path) or not glob.has_magic(str(path)) or (base / path).exists():
         return {label: settings}
-    pattern = str(Path(path).expanduser())
+    pattern = os.path.expanduser(path)  # noqa: PTH111 (Path's raises on a name like ~$data.csv)
     files = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207 (it may be absolute)
     if not files:
         raise SettingError("path", f"no file matches {base / pattern}")

@@ -13,6 +13,7 @@ from gbmlbench.errors import InputError
 
 SEPARATORS = "\t;,|"  # In order of preference: a comma may be a decimal mark.
 _LINES_INSPECTED = 200
+_CHARACTERS_INSPECTED = 2_000_000
 
 
 class Record(NamedTuple):
@@ -58,7 +59,7 @@ class Layout:
 def find_layout(path: Path, *, has_header: bool = True) -> Layout:
     """Inspect the top of a file. Without a header the columns are named x1, x2 and so on."""
     with opened(path) as file:
-        lines = list(islice(file, _LINES_INSPECTED))
+        lines = file.readlines(_CHARACTERS_INSPECTED)[:_LINES_INSPECTED]
     parsed = {separator: _leading_records(path, lines, separator) for separator in SEPARATORS}
     separator = max(SEPARATORS, key=lambda candidate: _usual_width(parsed[candidate])[1])
     records = parsed[separator]
@@ -84,16 +85,17 @@ def _records(path: Path, lines: Iterable[str], separator: str, lines_above: int)
                 continue
             if "\0" in content:
                 raise problem(path, line, "found a NUL character; save the file as UTF-8 text")
-            if last_line > line and any(_holds_a_row(cell, separator, len(cells)) for cell in cells):
+            if last_line > line and _holds_several_rows(cells, separator):
                 raise problem(path, line, "a quotation mark opens here and is not closed on the row")
             yield Record(line, last_line, cells)
     except csv.Error as error:
         raise problem(path, last_line + 1, f"{error}; is a quotation mark not closed?") from None
 
 
-def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+def _holds_several_rows(cells: list[str], separator: str) -> bool:
     """A stray quotation mark swallows the rows below it into one cell."""
-    return "\n" in cell and cell.count(separator) >= width - 1
+    lines = separator.join(cells).split("\n")
+    return all(line.count(separator) >= len(cells) - 1 for line in lines if line.strip())
 
 
 def _leading_records(path: Path, lines: list[str], separator: str) -> list[Record]:
@@ -128,9 +130,9 @@ def _header(records: list[Record], width: int) -> Record:
 
 
 def _is_preamble(records: list[Record], filled: int) -> bool:
-    """Whether these start with notes of one or two cells that a blank row sets off from a wider table."""
+    """Whether these start with notes that do not fit the table and are set off from it by a blank row."""
     for record, following in pairwise(records):
-        if _filled_width(record) > min(2, filled - 1):
+        if _filled_width(record) == filled:
             return False
         if following.line > record.last_line + 1:
             return True

@@ -1,8 +1,9 @@
 """Turn one entry of a suite's `[tasks]` table into tasks."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
@@ -14,6 +15,7 @@ from gbmlbench.data.altered import Alterations, alter
 from gbmlbench.data.catalogue import find_factory
 from gbmlbench.data.dataset import Dataset
 from gbmlbench.data.evaluation import Evaluation, task_of
+from gbmlbench.data.fingerprint import fingerprint
 from gbmlbench.data.globs import expand
 from gbmlbench.data.problem import Problem
 from gbmlbench.data.reading import load_dataset
@@ -36,15 +38,21 @@ def load_tasks(label: str, settings: Mapping[str, Any], base: Path, folds: int) 
 
 def _load(label: str, settings: dict[str, Any], base: Path, folds: int) -> Task:
     if "use" in settings or not settings.keys() & {"path", "data"}:
-        source = _registered(label, settings, base)
+        name = settings.pop("use", label)
+        source = _registered(name, settings, base)
     else:
+        name = Path(str(settings.get("path", "data"))).stem
         source = _users_data(settings, base)
+    if isinstance(source, Dataset) and source.group is None:  # Altered copies are still one problem.
+        source = replace(source, group=f"{name} ({fingerprint(source.labels)[:6]})")
     alterations = Alterations(**_take(Alterations, settings, base))
     if isinstance(source, Dataset | Problem):
         source = task_of(source, Evaluation(**_take(Evaluation, settings, base)), folds)
     for key in settings:
         raise SettingError(key, "does not apply to this task")
-    return alter(source, alterations)
+    task = alter(source, alterations)
+    _ = task.info  # A generator that does not work is bad input too, so try it now.
+    return task
 
 
 def _users_data(settings: dict[str, Any], base: Path) -> Dataset:
@@ -61,8 +69,7 @@ def _users_data(settings: dict[str, Any], base: Path) -> Dataset:
     return load_dataset(source, test, Columns(**_take(Columns, settings, base)))
 
 
-def _registered(label: str, settings: dict[str, Any], base: Path) -> Dataset | Problem | Task:
-    name = settings.pop("use", label)
+def _registered(name: object, settings: dict[str, Any], base: Path) -> Dataset | Problem | Task:
     if not isinstance(name, str):
         raise SettingError("use", f"should be the name of a task, not {name!r}")
     try:
@@ -76,9 +83,13 @@ def _registered(label: str, settings: dict[str, Any], base: Path) -> Dataset | P
     parameters = inspect.signature(factory).parameters
     _check_keys(settings, tuple(parameters))
     for key, parameter in parameters.items():
-        if parameter.default is parameter.empty and key not in settings:
+        if (
+            parameter.default is parameter.empty
+            and parameter.kind != parameter.VAR_KEYWORD
+            and key not in settings
+        ):
             raise SettingError(key, f"is needed by the task {name!r}")
-    made = factory(**_take(factory, settings, base))
+    made: Dataset | Problem | Task = factory(**_take(factory, settings, base))
     if isinstance(made, pd.DataFrame | tuple) and not hasattr(made, "split"):
         made = load_dataset(made, None, Columns(**_take(Columns, settings, base)), name)
     if isinstance(made, Dataset | Problem) or all(hasattr(made, part) for part in ("info", "folds", "split")):
@@ -115,4 +126,4 @@ def _take(target: Callable[..., Any], settings: dict[str, Any], base: Path) -> d
 
 
 def _located(value: object, base: Path) -> Any:
-    return base / Path(value).expanduser() if isinstance(value, str | Path) else value
+    return base / os.path.expanduser(value) if isinstance(value, str | Path) else value  # noqa: PTH111

@@ -17,7 +17,8 @@ def parse(
     """
     frame: pd.DataFrame = pd.read_csv(
         file,
-        names=names,
+        names=list(names),
+        index_col=False,
         dtype=dict.fromkeys(names, "object") | dict.fromkeys(numeric, "float64"),
         skipinitialspace=True,
         keep_default_na=False,

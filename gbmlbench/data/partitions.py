@@ -15,7 +15,7 @@ from gbmlbench.data.delimited import NUMBER
 from gbmlbench.data.limits import check_size
 from gbmlbench.data.sheet import Columns, Sheet, as_nominal, is_nominal
 from gbmlbench.data.text import opened, problem
-from gbmlbench.errors import InputError
+from gbmlbench.errors import InputError, SettingError
 
 _PARTITION_FILE = re.compile(r"(.*?)([0-9]+)(tra|tst)\.dat", re.IGNORECASE)
 _MAX_FOLD = 10**9
@@ -46,7 +46,10 @@ def checked_folds(source: object, folds: Sequence[int], rows: int) -> NDArray[np
 
 def with_test_rows(train: Sheet, read_test: Callable[[Columns], Sheet]) -> Dataset:
     """One fold, numbered 0. The training rows alone decide the type of each column."""
-    test = read_test(_typed_like(train))
+    try:
+        test = read_test(_typed_like(train))
+    except SettingError as error:
+        raise SettingError("test", error.cause) from None
     sheet = _joined([train, test])
     in_train, in_test = np.split(_row_hashes(sheet.frame), [len(train.frame)])
     if np.array_equal(np.sort(in_train), np.sort(in_test)):
@@ -130,4 +133,4 @@ def _aligned(sheet: Sheet, like: Sheet) -> pd.DataFrame:
 
 
 def _row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False), dtype=np.uint64)

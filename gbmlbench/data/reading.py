@@ -13,6 +13,7 @@ from gbmlbench.data.partitions import read_partitions, with_test_rows
 from gbmlbench.data.sheet import Columns, Sheet
 from gbmlbench.data.text import opened
 from gbmlbench.errors import SettingError
+from gbmlbench.settings import checked
 
 
 def read_dataset(
@@ -32,12 +33,13 @@ def read_dataset(
     to a classifier; with `test`, or from a folder, its `folds` say which rows are test rows.
     """
     columns = Columns(target, nominal, numeric, ignore, missing, header)
+    checked(Columns, vars(columns))
     return load_dataset(Path(path), None if test is None else Path(test), columns)
 
 
 def dataset_from(data: Any, **columns: Any) -> Dataset:
     """A DataFrame, or a pair of inputs and labels, as a data set. Takes `read_dataset`'s column arguments."""
-    return dataset_of(read_frame(data, Columns(**columns)))
+    return dataset_of(read_frame(data, Columns(**checked(Columns, columns))))
 
 
 def load_dataset(source: Any, test: Any, columns: Columns, name: str = "data") -> Dataset:

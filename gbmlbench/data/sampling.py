@@ -12,8 +12,10 @@ from gbmlbench.data.fingerprint import fingerprint
 from gbmlbench.data.problem import Cases, Problem, tabulate
 from gbmlbench.data.streams import stream
 from gbmlbench.data.task import Split, TaskInfo
+from gbmlbench.errors import SettingError
 
 _RARELY_REPEATS = 2**64  # With more cases than this, two samples do not meet.
+_MOST_REDRAWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,11 @@ def _sample_avoiding(
         return cases, classes
     taken = {case.tobytes() for case in avoided}
     again = np.arange(size)
-    while len(again := again[[case.tobytes() in taken for case in cases[again]]]):
+    for _ in range(_MOST_REDRAWS):
+        again = again[[case.tobytes() in taken for case in cases[again]]]
+        if not len(again):
+            return cases, classes
         cases[again], classes[again] = problem.sample(rng, len(again))
-    return cases, classes
+    raise SettingError(
+        "test_size", "the test sample leaves too few other cases for training; make it smaller"
+    )
