@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gbmlbench.errors import NotApplicable
+
 
 class Encoder:
     """Numbers for a table: a missing cell becomes the training median or mode, a nominal column one-hot."""
@@ -60,6 +62,8 @@ class PlainLearner:
     matches_ = None
 
     def __init__(self, estimator: Any, random_state: int) -> None:
+        if any(base.__name__ == "RegressorMixin" for base in type(estimator).__mro__):
+            raise NotApplicable(f"{type(estimator).__name__} is a regressor, and this task has classes")
         self._estimator = estimator
         parameters = _parameters(estimator)
         seeds = sorted(name for name in parameters if name.split("__")[-1] == "random_state")

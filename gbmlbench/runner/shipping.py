@@ -41,15 +41,16 @@ def unpack(shipment: Shipment, folder: Path) -> None:
     for package, version in shipment.versions.items():
         if (own := installed_version(package)) != version:
             raise InputError(f"its version of {package} is {own}, and the driver's is {version}")
-    sys.meta_path.append(_Spares(shipment.modules, folder))
+    plugins = {Path(name).stem for name in shipment.plugins}
+    modules = {name: source for name, source in shipment.modules.items() if name not in plugins}
+    sys.meta_path.append(_Spares(modules, folder))
     for name, text in shipment.plugins.items():
         path = Path(name)
         load_plugin(path if _holds(path, text) else _write(folder, path.name, text))
     for root in sorted(shipment.roots):
         import_module(root)
-    plugins = {Path(name).stem for name in shipment.plugins}
-    for module in sorted(shipment.modules.keys() - plugins):
-        _compare(module, shipment.modules[module])
+    for module, source in modules.items():
+        _compare(module, source)
 
 
 def _holds(path: Path, text: bytes) -> bool:

@@ -73,9 +73,13 @@ def find_class(use: Any) -> Any:
         ) from None
     cls = getattr(module, name, None)
     if not isinstance(cls, type):
-        classes = [key for key, value in vars(module).items() if isinstance(value, type) and key[0] != "_"]
+        classes = [key for key, value in vars(module).items() if _can_learn(value)]
         raise InputError(f"in {module_name}: {unknown('class', name, classes)}")
     return cls
+
+
+def _can_learn(value: Any) -> bool:
+    return isinstance(value, type) and hasattr(value, "fit") and not inspect.isabstract(value)
 
 
 def _path_of(cls: Any) -> str:

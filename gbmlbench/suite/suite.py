@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,6 +39,7 @@ class Suite:
     """Which algorithms meet which tasks. The arguments are the keys of a suite file.
 
     `algorithms` and `tasks` map labels to settings, or are lists of names. Paths are relative to `base`.
+    A task may have `data`, such as a DataFrame, in the place of `path`.
     """
 
     def __init__(
@@ -49,8 +51,9 @@ class Suite:
         base: str | Path = ".",
         **keys: Any,
     ) -> None:
-        text = document.write(keys | {"algorithms": _tables(algorithms), "tasks": _tables(tasks)})
-        self._read(text, name, Path(base))
+        written, in_memory = _set_data_aside(_tables(tasks))
+        text = document.write(keys | {"algorithms": _tables(algorithms), "tasks": written})
+        self._read(text, name, Path(base), in_memory)
 
     @classmethod
     def load(cls, suite: str | Path) -> Self:
@@ -66,7 +69,7 @@ class Suite:
     def from_text(cls, text: str, *, name: str = "suite", base: str | Path = ".") -> Self:
         """Read TOML whose paths are relative to `base`."""
         suite = cls.__new__(cls)
-        suite._read(text, name, Path(base))
+        suite._read(text, name, Path(base), {})
         return suite
 
     @property
@@ -77,7 +80,7 @@ class Suite:
     def __repr__(self) -> str:
         return f"<Suite {self.name!r}: {len(self.algorithms)} algorithms, {len(self.tasks)} tasks>"
 
-    def _read(self, text: str, name: str, base: Path) -> None:
+    def _read(self, text: str, name: str, base: Path, in_memory: dict[str, Table]) -> None:
         self.name, self.text, self.base = name, text, base
         self.keys = document.parse(text)
         self.plugins: dict[Path, bytes] = {}  #: Each file as it was when imported.
@@ -95,7 +98,7 @@ class Suite:
             self._check_representatives()
         for label, table in self.keys.tasks.items():
             with within("tasks", label):
-                self._add_tasks(label, table)
+                self._add_tasks(label, table | in_memory.get(label, {}))
         # An override that names one task beats one that names its whole entry.
         for label in sorted(self.keys.overrides, key=lambda label: label in self.tasks):
             with within("overrides", label):
@@ -148,6 +151,23 @@ def _tables(entries: Mapping[str, Any] | Sequence[str]) -> Mapping[str, Any]:
     if isinstance(entries, Mapping):
         return entries
     return {name: {} for name in ([entries] if isinstance(entries, str) else entries)}
+
+
+def _set_data_aside(tasks: Mapping[str, Any]) -> tuple[Table, dict[str, Table]]:
+    """The tasks with a note in the place of rows and folds held in memory, and those values by task."""
+    written, in_memory = dict(tasks), {}
+    for label, table in tasks.items():
+        if isinstance(table, Mapping):
+            in_memory[label] = {
+                key: value
+                for key, value in table.items()
+                if key in ("data", "test", "folds") and not isinstance(value, str | Path | Integral | Mapping)
+            }
+            notes = {
+                key: f"<{type(value).__name__} given in Python>" for key, value in in_memory[label].items()
+            }
+            written[label] = {**table, **notes}
+    return written, in_memory
 
 
 def _add(entries: dict[str, Any], label: str, entry: Any) -> None:

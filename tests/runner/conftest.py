@@ -73,9 +73,10 @@ class Project:
         return [tuple(map(int, line.split())) for line in lines]
 
     @staticmethod
-    def wait_until(condition, seconds=180):
-        deadline = time.monotonic() + seconds
+    def wait_until(condition, driver=None):
+        deadline = time.monotonic() + 180
         while not condition():
+            assert driver is None or driver.poll() is None, driver.stdout.read()
             assert time.monotonic() < deadline, "waited in vain"
             time.sleep(0.05)
 

@@ -138,5 +138,5 @@ def test_class_weights_go_by_the_datas_own_labels():
 
 
 def test_a_regressor_is_not_scored_as_a_classifier():
-    with pytest.raises(ValueError, match=r"regress|not one of the classes"):
-        one_run({"use": "sklearn.linear_model:LinearRegression"})
+    outcome = one_run({"use": "sklearn.tree:DecisionTreeRegressor"}).outcome
+    assert (outcome.status, "is a regressor" in outcome.message) == ("skipped", True)

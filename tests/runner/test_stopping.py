@@ -47,7 +47,7 @@ def test_a_running_suite_can_be_watched_stopped_and_resumed(project):
     long_path = project.folder / ("long" * 30)
     long_path.mkdir()
     driver = project.start("--workers", "2", TMPDIR=str(long_path))
-    project.wait_until(lambda: len(project.fits()) > 6)
+    project.wait_until(lambda: len(project.fits()) > 6, driver)
 
     if sys.platform == "linux":
         loopback = {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}
@@ -95,13 +95,13 @@ def test_faulty_learners_beside_a_healthy_one_end_in_a_report(project):
 def test_no_worker_outlives_its_driver_even_in_compiled_code(project, number):
     project.suite({"Hangs": {"log": str(project.log)}})
     driver = project.start("--workers", "2")
-    project.wait_until(lambda: len(project.fits()) == 2)
+    project.wait_until(lambda: len(project.fits()) == 2, driver)
     if number == signal.SIGKILL:
         driver.kill()
     else:  # as a terminal and a batch system do
         os.killpg(driver.pid, number)
     assert driver.wait(120) == (-number if number == signal.SIGKILL else 128 + number)
-    project.wait_until(lambda: not any(project.is_alive(pid) for _, pid in project.fits()), 30)
+    project.wait_until(lambda: not any(project.is_alive(pid) for _, pid in project.fits()))
     assert set(read_results(project.out).runs["status"]) == {"pending"}
 
 
@@ -117,7 +117,7 @@ def test_twenty_kills_lose_nothing_and_repeat_only_runs_in_flight(project):
         if kill % 4 == 0:  # while it starts
             time.sleep(moments.uniform(0.5, 6))
         else:
-            project.wait_until(lambda: len(project.fits()) > started)  # noqa: B023
+            project.wait_until(lambda: len(project.fits()) > started, driver)  # noqa: B023
             time.sleep(moments.uniform(0, 1))
         driver.kill()
         assert driver.wait() == -signal.SIGKILL

@@ -1,6 +1,7 @@
 import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -183,6 +184,13 @@ def test_a_suite_from_python_equals_its_toml():
     assert suite.algorithms["a[iterations=5]"].family == "michigan"
     with pytest.raises(InputError, match=r"algorithms\.xcs\.iterations: a suite holds only what TOML can"):
         Suite({"xcs": {"iterations": None}}, ["iris"])
+
+
+def test_a_task_may_be_a_dataframe_with_its_own_folds():
+    frame = pd.DataFrame({"size": np.arange(12) / 2, "kind": list("ab") * 6})
+    suite = Suite(["majority"], {"mine": {"data": frame, "folds": np.arange(12) % 3}})
+    assert (suite.tasks["mine"].info.rows, suite.tasks["mine"].folds) == (12, (0, 1, 2))
+    assert 'data = "<DataFrame given in Python>"' in suite.text
 
 
 def test_a_class_defined_in_a_notebook_is_refused_with_the_cure(monkeypatch):
