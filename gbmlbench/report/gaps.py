@@ -12,16 +12,15 @@ _CELL = ["algorithm", "task"]
 def with_absent_runs(runs: pd.DataFrame) -> pd.DataFrame:
     """One file's runs, and a failed one wherever a row is absent.
 
-    A row is absent if another algorithm has that run on the task, and this one has fewer runs there although it
-    uses that seed and that fold elsewhere. So a deterministic algorithm may have one seed beside others' ten.
+    A row is absent if another algorithm has that run on the task, and this one has fewer runs there
+    although it uses that seed and that fold elsewhere. So a deterministic algorithm may have one seed
+    beside others' ten.
     """
     ids = [column for column in RUN_IDS if column in runs]
     runs = runs.reset_index(drop=True).assign(message=runs["message"].to_numpy() if "message" in runs else "")
-    counts = runs.groupby(_CELL, sort=False).size().unstack(fill_value=0)
-    short = counts.lt(counts.max(), axis=1).stack()
-    expected = (
-        short.index[short].to_frame(index=False).merge(runs[["task", *ids]].drop_duplicates(), on="task")
-    )
+    counts = runs.groupby(_CELL, sort=False).size()
+    short = counts[counts < counts.groupby("task").transform("max")].index.to_frame(index=False)
+    expected = short.merge(runs[["task", *ids]].drop_duplicates(), on="task")
     for column in ids:
         expected = expected.merge(runs[["algorithm", column]].drop_duplicates())
     absent = expected.merge(runs[[*_CELL, *ids]], how="left", indicator=True).query("_merge == 'left_only'")
@@ -42,8 +41,9 @@ def with_absent_cells(runs: pd.DataFrame, status: str, message: str) -> pd.DataF
 def with_status_for(runs: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """Settle the status of the runs that have no finite score for this metric.
 
-    The metric does not apply to a run that is known to be `ok`, nor to an algorithm that has other metrics and
-    never this one: a decision tree has not failed because it counts no matches. Any other gap is a failure.
+    The metric does not apply to a run that is known to be `ok`, nor to an algorithm that has other metrics
+    and never this one: a decision tree has not failed because it counts no matches. Any other gap is a
+    failure.
     """
     if metric.name not in runs:
         runs = runs.assign(**{metric.name: np.nan})

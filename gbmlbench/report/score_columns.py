@@ -32,7 +32,7 @@ def metric_key(header: str) -> str:
 
 
 def find_columns(table: Table, metric: str | None) -> Columns:
-    free = {_key(header): header for header in table.cells}
+    free = {_key(header): header for header in table.cells.columns}
     roles = {}
     for role, spellings in _HEADERS.items():
         for key in (key for key in spellings if key in free):
@@ -63,8 +63,8 @@ def _unnamed_task_column(table: Table, roles: dict[str, str]) -> str:
     first, *others = map(str, table.cells.columns)
     if "algorithm" in roles or first in roles.values():
         raise InputError(
-            f"{table.path}: there is no 'task' or 'dataset' column. A long file needs one beside 'algorithm'; "
-            "a wide file has a task a row and an algorithm a column"
+            f"{table.path}: there is no 'task' or 'dataset' column. A long file needs one beside "
+            "'algorithm'; a wide file has a task a row and an algorithm a column"
         )
     if all(re.fullmatch(NUMBER, header.replace(",", ".")) for header in others):
         raise InputError(f"{table.path}: the first row holds numbers; add a header such as task,xcs,sia")

@@ -42,7 +42,7 @@ def read_scores(path: Path, metric: str | None) -> Study:
             keys.assign(algorithm=name, status=skipped[name].map({True: "skipped", False: ""})).join(
                 scores[name].rename(metrics[0])
             )
-            for name in scores
+            for name in scores.columns
         )
     faults.refuse()
     kinds = _kinds(runs, metrics)
@@ -136,7 +136,8 @@ def _scores(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
         cause = infinite.map({True: "is infinite", False: "is not a number"}).astype(str)
         faults.add(
             bad.str[:40].map(repr).astype(str) + f" in column {header!r} " + cause,
-            "A score is one finite number. Leave it blank for a failed run, or write 'skipped' if it does not apply.",
+            "A score is one finite number. Leave it blank for a failed run, or write 'skipped' if it does "
+            "not apply.",
         )
         if "algorithm" not in columns.roles and len(bad) == len(cells):
             faults.add(bad[:1].str[:0] + f"if column {header!r} names the algorithms, call it 'algorithm'")
@@ -168,8 +169,9 @@ def _kinds(runs: pd.DataFrame, metrics: list[str]) -> dict[str, str]:
     if not main:
         return dict.fromkeys(runs["task"].unique(), UNKNOWN_KIND)
     scored = runs.groupby("task", sort=False)[main].count() > 0
-    metric = scored.idxmax(axis=1).where(scored.any(axis=1), scored.sum().idxmax())
-    return {str(task): _KIND_OF[str(name)] for task, name in metric.items()}
+    usual = str(scored.sum().idxmax())
+    metric = scored.idxmax(axis=1).astype(str).where(scored.any(axis=1), usual)
+    return {str(task): _KIND_OF[name] for task, name in metric.items()}
 
 
 def _families(runs: pd.DataFrame, path: Path) -> dict[str, str]:

@@ -117,7 +117,9 @@ def _design_conflicts(one: Study, other: Study) -> Iterator[str]:
             or overrides_differ
             or len(budgets) > 1
         ):
-            yield f"the algorithm {label} has other settings or another budget; give one of them another label"
+            yield (
+                f"the algorithm {label} has other settings or another budget; give one of them another label"
+            )
 
 
 def _run_conflicts(one: pd.DataFrame, other: pd.DataFrame, metrics: list[str]) -> Iterator[str]:

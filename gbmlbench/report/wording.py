@@ -34,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def number(value: float, like: float | None = None, *, signed: bool = False) -> str:
-    """Three or four significant digits of `like`, or of the value itself. A signed value gets one more."""
+    """Three or four significant digits of `like`, or of the value itself; one more if signed."""
     if math.isnan(value):
         return MISSING
     size, sign = abs(value if like is None else like), "+" if signed and value else ""
@@ -50,19 +50,24 @@ def number(value: float, like: float | None = None, *, signed: bool = False) -> 
 
 
 def scale_of(values: ArrayLike) -> float | None:
-    """The `like` that gives these values equal decimals, or None if their sizes are too far apart for that."""
+    """The `like` that gives these values equal decimals, or None if their sizes are too far apart."""
     sizes = np.abs(np.asarray(values, dtype=float)).ravel()
     sizes = sizes[sizes > 0]
     if not len(sizes):
         return 1.0
     typical = float(np.median(sizes))
-    return typical if sizes.min() * 30 >= typical or 0.1 <= typical <= sizes.max() <= 1 else None
+    return typical if sizes.max() <= 300 * sizes.min() or 0.1 <= typical <= sizes.max() <= 1 else None
 
 
 def formatter(values: ArrayLike) -> Callable[[float], str]:
-    """Formats the values of one table or column."""
-    like = scale_of(values)
-    return lambda value: number(value, like)
+    """Formats a column of lesser interest, such as rules or seconds, to three significant digits."""
+    scale = scale_of(values)
+
+    def show(value: float) -> str:
+        like = value if scale is None else scale
+        return number(value, 10 * like if like > 1 else like)
+
+    return show
 
 
 def p_value(p: float, alpha: float = 0.05) -> str:

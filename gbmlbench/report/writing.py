@@ -60,7 +60,8 @@ def write_report(
 ) -> Report:
     """Compare the algorithms in results folders or CSV files, and write the report into `out`.
 
-    The keywords are the options of `gbmlbench report`. Bad input raises InputError before anything is written.
+    The keywords are the options of `gbmlbench report`. Bad input raises InputError before anything is
+    written.
     """
     if lower_is_better and higher_is_better:
         raise InputError("give --lower-is-better or --higher-is-better, not both")

@@ -45,7 +45,7 @@ def _hochberg(p: Floats) -> Floats:
 
 
 def _hommel(p: Floats) -> Floats:
-    """For each size, the largest Simes p-value of a set holding the hypothesis: it and the least significant."""
+    """The largest Simes p-value of the hypothesis together with any number of the least significant."""
     adjusted = p.copy()
     for size in range(2, len(p) + 1):
         simes = (size * p[-size:] / np.arange(1, size + 1)).min()

@@ -72,7 +72,7 @@ def aggregate(
 def penalties(
     scores: "pd.Series[float]", tasks: "pd.Series[int]", lower_is_better: bool, *, severe: bool = False
 ) -> "pd.Series[float]":
-    """For each run, a score worse than every run on its task: by a thousandth of their size, unless `severe`."""
+    """For each run, a score worse than all on its task: by a thousandth of their size, unless `severe`."""
     low, high = scores.groupby(tasks).transform("min"), scores.groupby(tasks).transform("max")
     margin = 1e-3 * pd.concat([low.abs(), high.abs()], axis=1).max(axis=1).replace(0.0, 1.0)
     if severe:

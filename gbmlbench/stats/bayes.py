@@ -19,7 +19,7 @@ _STEPS = 1e6  # Differences are counted in millionths of the ROPE, so that noise
 def bayesian_signed_rank(
     scores: pd.DataFrame, rope: float, *, lower_is_better: bool = False, control: str | None = None
 ) -> pd.DataFrame:
-    """For each pair, the probabilities `a_better`, `equivalent` (within ± `rope`) and `b_better` across tasks."""
+    """For each pair, the probabilities `a_better`, `equivalent` (within ± `rope`) and `b_better`."""
     check_rope(rope)
     gains, names = oriented(scores, lower_is_better), list(scores.columns)
     rows = []

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gbmlbench.errors import InputError
-from gbmlbench.stats.omnibus import Omnibus, aligned_ranks, iman_davenport, quade
+from gbmlbench.stats.omnibus import Omnibus, aligned_ranks, friedman, iman_davenport, quade
 from gbmlbench.stats.pairwise import pairwise
 from gbmlbench.stats.plan import Plan
 from gbmlbench.stats.ranks import task_ranks
@@ -33,6 +33,13 @@ class Comparison:
     def p(self) -> float:
         """The p-value of the hypothesis that no algorithm differs from another."""
         return self.omnibus.p if self.omnibus else float(self.pairs["p"].iloc[0])
+
+    @property
+    def overall_tests(self) -> list[Omnibus]:
+        """What a paper quotes: the omnibus test, after Friedman's χ² where it is the F form of that."""
+        if self.omnibus is None:
+            return []
+        return [friedman(self.ranks), self.omnibus] if self.plan.omnibus == "friedman" else [self.omnibus]
 
     @property
     def claims(self) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from gbmlbench.stats.within import RUN_IDS
 
 
 def budget_grid(curves: pd.DataFrame, per_decade: int) -> list[float]:
-    """Geometric budgets that pass through the powers of ten, from the first checkpoint to beyond the last."""
+    """Geometric budgets through the powers of ten, from the first checkpoint to beyond the last."""
     first, last = np.log10(np.maximum([curves["matches"].min(), curves["matches"].max()], 1.0)) * per_decade
     return [10.0 ** (step / per_decade) for step in range(int(np.ceil(first)), int(np.ceil(last)) + 1)]
 
@@ -18,8 +18,8 @@ def budget_grid(curves: pd.DataFrame, per_decade: int) -> list[float]:
 def scores_at(runs: pd.DataFrame, curves: pd.DataFrame, metric: str, budgets: ArrayLike) -> pd.DataFrame:
     """A row for each of `runs`, indexed by task and algorithm, and a column for each budget.
 
-    The model at a budget is the run's last checkpoint that cost no more. Before the first, and for a run whose
-    `status` is not `ok`, there is none: NaN.
+    The model at a budget is the run's last checkpoint that cost no more. Before the first, and for a run
+    whose `status` is not `ok`, there is none: NaN.
     """
     limits = np.sort(np.asarray(budgets, dtype=np.float64))
     key = ["task", "algorithm", *(column for column in RUN_IDS if column in curves)]
@@ -38,7 +38,7 @@ def scores_at(runs: pd.DataFrame, curves: pd.DataFrame, metric: str, budgets: Ar
 
 
 def curve_bands(at_budgets: pd.DataFrame) -> pd.DataFrame:
-    """`task`, `algorithm`, `matches`, and the `mean`, `lower` and `upper` quartile over runs, from `scores_at`.
+    """From `scores_at`: `task`, `algorithm`, `matches`, and the runs' `mean`, `lower` and `upper` quartile.
 
     A budget has a row only once every run has a model, so a curve never shows just the quick runs.
     """
@@ -54,7 +54,9 @@ def ranks_at(at_budgets: pd.DataFrame, *, lower_is_better: bool = False) -> pd.D
 
     A run with no model yet scores below every other on its task. Where none has one, all tie.
     """
-    tasks = pd.Series(at_budgets.index.codes[0], index=at_budgets.index)  # type: ignore[attr-defined]
+    tasks: pd.Series[int] = pd.Series(
+        pd.factorize(at_budgets.index.get_level_values("task"))[0], at_budgets.index
+    )
     tables = []
     for budget, score in at_budgets.items():
         filled = score.mask(score.isna(), penalties(score, tasks, lower_is_better).to_numpy()).fillna(0.0)

@@ -32,8 +32,8 @@ def design_warning(n_algorithms: int, n_tasks: int, plan: Plan = DEFAULT_PLAN) -
         return None
     tasks = "1 task" if n_tasks == 1 else f"{n_tasks} tasks"
     return (
-        f"This design is too small to show a difference: {tasks} cannot reach p ≤ {plan.alpha:g} for any pair. "
-        f"{n_algorithms} algorithms need at least {needed} tasks; more seeds or folds do not help."
+        f"This design is too small to show a difference: {tasks} cannot reach p ≤ {plan.alpha:g} for any "
+        f"pair. {n_algorithms} algorithms need at least {needed} tasks; more seeds or folds do not help."
     )
 
 

@@ -15,17 +15,22 @@ def level_name(value: Any) -> str:
 def factor_scores(
     scores: pd.DataFrame, variants: Mapping[str, Mapping[str, Any]], factor: str
 ) -> pd.DataFrame:
-    """Each level's score on each task, averaged over the grid's other settings: a table for `compare`.
+    """Each level's score on each task, averaged over the grid's other settings.
 
-    `variants` gives each algorithm's settings. A combination of the other settings counts only if `scores` has
-    it at every level, so that no level gains from the company it keeps.
+    `variants` gives each algorithm's settings. A combination of the other settings counts only if `scores`
+    has it at every level, so that no level gains from the company it keeps.
     """
-    rows: dict[str, dict[str, str]] = {}
+    rows: dict[str, dict[str, list[str]]] = {}
     for algorithm, settings in variants.items():
-        if algorithm in scores:
-            others = level_name({key: settings[key] for key in sorted(settings) if key != factor})
-            rows.setdefault(others, {})[level_name(settings[factor])] = algorithm
+        if algorithm in scores and factor in settings:
+            # A grid nested in one level, such as `selection.size`, is part of that level.
+            others = {
+                key: settings[key] for key in sorted(settings) if not f"{key}.".startswith(f"{factor}.")
+            }
+            rows.setdefault(level_name(others), {}).setdefault(level_name(settings[factor]), []).append(
+                algorithm
+            )
     levels = list(dict.fromkeys(level for row in rows.values() for level in row))
     complete = [row for row in rows.values() if len(row) == len(levels)]
-    columns = {level: scores[[row[level] for row in complete]].mean(axis=1) for level in levels if complete}
-    return pd.DataFrame(columns, index=scores.index)
+    members = {level: [name for row in complete for name in row[level]] for level in levels if complete}
+    return pd.DataFrame({level: scores[names].mean(axis=1) for level, names in members.items()}, scores.index)

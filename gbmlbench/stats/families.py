@@ -19,9 +19,9 @@ def representatives(
 ) -> pd.DataFrame:
     """The algorithm that stands for each family (a column) on each task (a row).
 
-    It is the member `named` beforehand, or else the one with the best mean rank within the family on the other
-    tasks; the first in `scores` wins a tie. `groups` maps variants of one problem to a shared name, and they
-    are held out together, unless no other task would be left.
+    It is the member `named` beforehand, or else the one with the best mean rank within the family on the
+    other tasks; the first in `scores` wins a tie. `groups` maps variants of one problem to a shared name,
+    and they are held out together, unless no other task would be left.
     """
     members: dict[str, list[str]] = {}
     for algorithm in scores.columns:

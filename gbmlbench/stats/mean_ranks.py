@@ -29,7 +29,7 @@ def nemenyi_p(z: Floats, n_algorithms: int) -> Floats:
     distinct, where = np.unique(np.abs(z), return_inverse=True)
     p = stats.studentized_range.sf(distinct * math.sqrt(2), n_algorithms, np.inf)[where]
     # The integral loses its accuracy in the far tail, where the single test and Bonferroni's bound hold it.
-    return np.clip(p, normal_p(z), np.minimum(1.0, normal_p(z) * math.comb(n_algorithms, 2)))
+    return np.asarray(np.clip(p, normal_p(z), np.minimum(1.0, normal_p(z) * math.comb(n_algorithms, 2))))
 
 
 def critical_value(test: str, n_algorithms: int, alpha: float = 0.05) -> float:

@@ -34,7 +34,7 @@ def pairwise(
     failure: they count in the tests, but not in a difference that is quoted in the metric's units.
     """
     gains, names = oriented(scores, lower_is_better), list(scores.columns)
-    measured = np.ones(gains.shape, bool)
+    measured: NDArray[np.bool_] = np.ones(gains.shape, bool)
     if penalised is not None:
         measured = ~penalised.loc[scores.index, scores.columns].to_numpy(bool)
     pairs = pairs_of(names, plan.control)

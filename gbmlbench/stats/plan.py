@@ -11,7 +11,7 @@ POST_HOC_TESTS = ("wilcoxon", "mean-ranks", "nemenyi", "bonferroni-dunn")
 
 @dataclass(frozen=True)
 class Plan:
-    """The default is Friedman with Iman and Davenport's F, then exact Wilcoxon tests with Holm's adjustment."""
+    """By default, Friedman with Iman and Davenport's F, then exact Wilcoxon tests with Holm's adjustment."""
 
     control: str | None = None  #: Test only against this algorithm.
     omnibus: str = "friedman"

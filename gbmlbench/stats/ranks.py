@@ -35,7 +35,7 @@ def noise(values: Floats) -> Floats:
 
 
 def average_ranks(values: Floats, tolerance: Floats) -> Floats:
-    """Ranks along the last axis, 1 for the smallest. Neighbours within the tolerance share their mean rank."""
+    """Ranks along the last axis, 1 for the smallest. Neighbours within the tolerance tie."""
     order = np.argsort(values, axis=-1)
     ascending, slack = np.take_along_axis(values, order, -1), np.take_along_axis(tolerance, order, -1)
     starts, ends = np.ones((2, *values.shape), dtype=bool)

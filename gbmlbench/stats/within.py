@@ -11,7 +11,7 @@ from gbmlbench.errors import InputError
 from gbmlbench.stats.adjustments import adjust
 from gbmlbench.stats.bayes import bayesian_correlated_t
 from gbmlbench.stats.pairwise import pairs_of
-from gbmlbench.stats.ranks import Floats, average_ranks, differences, finite, noise
+from gbmlbench.stats.ranks import average_ranks, differences, finite, noise
 
 #: The columns that tell the runs of an algorithm on a task apart. Any may be absent.
 RUN_IDS = ("repeat", "seed", "fold")
@@ -75,32 +75,30 @@ def within_task(
             rows.append(
                 row | {"test": "Mann–Whitney", "statistic": a12 * len(gains[a]) * len(gains[b]), "p": p}
             )
-            continue
-        tests = [
-            _paired(table[names[a]].to_numpy(), table[names[b]].to_numpy(), k, rope) for table, k in by_fold
-        ]
-        if tests := [test for test in tests if test]:
+        elif all(tests := [_paired(table[names[a]], table[names[b]], rope) for table in by_fold]):
             rows.append(row | {"test": "corrected t"} | max(tests, key=lambda test: test["p"]))
     table = pd.DataFrame(rows, columns=None if rows else ["a", "b", "mean_advantage", "a12", "test", "p"])
     return table.assign(p_adjusted=adjust(table["p"]))
 
 
-def _readings(runs: pd.DataFrame, ids: list[str], shared: bool | None) -> list[tuple[pd.DataFrame, int]]:
-    """Scores with a split a row, and the number of folds, for each thing that a seed may mean."""
+def _readings(runs: pd.DataFrame, ids: list[str], shared: bool | None) -> list[pd.DataFrame]:
+    """Scores with a split a row, for each thing that a seed may mean."""
     averaged = [column for column in ids if column != "seed"]
     if shared or "repeat" in ids or "seed" not in ids:
         splits = [averaged]
     else:
         splits = [ids] if shared is False else [ids, averaged]
-    tables = [runs.groupby([*split, "algorithm"])["gain"].mean().unstack() for split in splits]
-    return [(table, runs["fold"].nunique()) for table in tables]
+    return [runs.groupby([*split, "algorithm"])["gain"].mean().unstack() for split in splits]
 
 
-def _paired(first: Floats, second: Floats, n_folds: int, rope: float | None) -> dict[str, float]:
-    present = ~np.isnan(first)
-    if (present == np.isnan(second)).any() or present.sum() % n_folds:
+def _paired(first: "pd.Series[float]", second: "pd.Series[float]", rope: float | None) -> dict[str, float]:
+    """Empty unless both have the same splits, and those are whole cross-validations."""
+    x, y = first.to_numpy(), second.to_numpy()
+    present = ~np.isnan(x)
+    n_folds = first.index.get_level_values("fold")[present].nunique()
+    if (present == np.isnan(y)).any() or n_folds < 2 or present.sum() % n_folds:
         return {}
-    first, second = first[present], second[present]
-    t, p = corrected_t(first, second, 1 / (n_folds - 1))
-    bayes = {} if rope is None else bayesian_correlated_t(first - second, rope, len(first) // n_folds)
+    x, y = x[present], y[present]
+    t, p = corrected_t(x, y, 1 / (n_folds - 1))
+    bayes = {} if rope is None else bayesian_correlated_t(x - y, rope, len(x) // n_folds)
     return {"statistic": t, "p": p, **bayes}

@@ -1,3 +1,8 @@
+import os
+import re
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -96,3 +101,39 @@ def report_of(tmp_path, monkeypatch):
         return write_report(paths, tmp_path / "out", **options)
 
     return report
+
+
+@pytest.fixture
+def program():
+    """The path of an installed program. In CI its absence is an error."""
+
+    def find(name):
+        path = shutil.which(name)
+        if path is None and not os.environ.get("CI"):
+            pytest.skip(f"{name} is not installed")
+        assert path, f"{name} is not installed"
+        return path
+
+    return find
+
+
+@pytest.fixture
+def compile_latex(program):
+    """Compile a report, require that nothing sticks out of the text, and return what the PDF says."""
+
+    def compile_(folder):
+        command = [
+            program("pdflatex"),
+            "-interaction=nonstopmode",
+            "-halt-on-error",
+            "-no-shell-escape",
+            "report.tex",
+        ]
+        log = subprocess.run(command, cwd=folder, capture_output=True, timeout=120)
+        output = log.stdout.decode(errors="replace")
+        assert log.returncode == 0, output[-1500:]
+        assert not re.findall(r"Overfull \\hbox \(\d\d+\..*|Float too large.*", output)
+        text = subprocess.check_output([program("pdftotext"), "report.pdf", "-"], cwd=folder, text=True)
+        return text
+
+    return compile_

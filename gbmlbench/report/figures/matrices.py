@@ -8,23 +8,33 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gbmlbench.report.figures.style import LINE, drawing, label, lines_in, plot_area, row_height, short_number
+from gbmlbench.report.figures.style import (
+    LINE,
+    drawing,
+    lines_in,
+    plot_area,
+    row_height,
+    row_labels,
+    short_number,
+)
+from gbmlbench.report.wording import visible
 
 
 @drawing
 def pairwise_matrix(effects: pd.DataFrame, texts: pd.DataFrame, significant: pd.DataFrame) -> Figure:
-    """Colour is the effect size, from -1 to 1. Significant cells are bold."""
-    rows, columns = [label(name) for name in effects.index], [label(name, 22) for name in effects.columns]
+    """Colour is the effect size, from -1 to 1. Columns are numbered if their names do not fit."""
+    rows, columns = row_labels(effects.index), [visible(name) for name in effects.columns]
     written = [text for text in texts.to_numpy().ravel() if text]
-    width = 0.12 + 0.07 * max(len(line) for text in written for line in text.split("\n"))
-    upright = max(len(line) for text in columns for line in text.split("\n")) * 0.078 > width
-    width = max(width, row_height(columns)) if upright else width
-    height = max(row_height(rows), 0.1 + 0.85 * LINE * lines_in(written))
+    width = 0.07 + 0.07 * max(len(line) for text in written for line in text.split("\n"))
+    if max(map(len, columns)) * 0.078 > width:
+        columns = [f"({number})" for number in range(1, len(columns) + 1)]
+        rows = [f"{name} {number}" for name, number in zip(rows, columns, strict=True)]
+    height = max(row_height(rows), 0.1 + LINE * lines_in(written))
     figure, axes = plot_area(width * len(columns), height * len(rows))
     _heat_map(axes, effects, texts, significant.to_numpy(), cmap="RdBu", vmin=-2.2, vmax=2.2)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0)
     axes.xaxis.tick_top()
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if upright else 0)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
     axes.tick_params(length=0)
     return figure
 
@@ -32,13 +42,13 @@ def pairwise_matrix(effects: pd.DataFrame, texts: pd.DataFrame, significant: pd.
 @drawing
 def budget_ranks(ranks: pd.DataFrame, texts: pd.DataFrame) -> Figure:
     """An algorithm a row and a budget a column. Darker is better."""
-    rows = [label(name) for name in ranks.index]
+    rows = row_labels(ranks.index)
     figure, axes = plot_area(0.52 * ranks.shape[1], row_height(rows) * len(rows))
     best = (ranks == ranks.min()).to_numpy()
     _heat_map(axes, ranks, texts, best, cmap="Blues_r", vmin=2 - len(rows), vmax=len(rows))
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0)
     axes.set_xticks(
-        np.arange(ranks.shape[1]) + 0.5, [short_number(budget) for budget in ranks.columns.tolist()]
+        np.arange(ranks.shape[1]) + 0.5, [short_number(float(budget)) for budget in ranks.columns]
     )
     axes.set_xlabel("Budget in matches")
     axes.tick_params(length=0)

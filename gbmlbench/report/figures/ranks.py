@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gbmlbench.report.figures.style import BLUE, GREY, INK, ORANGE, drawing, label, plot_area, row_height
+from gbmlbench.report.figures.style import BLUE, GREY, INK, ORANGE, drawing, plot_area, row_height, row_labels
 from gbmlbench.stats import Comparison
 
 _WIDTH = 3.2
@@ -18,7 +18,7 @@ _GROUP_WIDTH = 0.16
 def rank_diagram(comparison: Comparison, critical_difference: float | None) -> Figure:
     ranks = comparison.mean_ranks
     names, count = list(ranks.index), len(ranks)
-    labels = [label(name) for name in names]
+    labels = row_labels(names)
     figure, axes = plot_area(_WIDTH, count * row_height(labels))
     sns.scatterplot(x=ranks.to_numpy(), y=range(count), color=INK, s=45, linewidth=0, zorder=3, ax=axes)
     margin = 0.04 * (count - 1)
@@ -51,7 +51,7 @@ def rank_diagram(comparison: Comparison, critical_difference: float | None) -> F
 
 
 def _groups(axes: Axes, groups: list[list[int]]) -> None:
-    """A dot for each member. Only neighbours are joined, so no bar passes over an algorithm outside its group."""
+    """A dot for each member. Only neighbours are joined, so no bar passes over a non-member."""
     style = {"transform": axes.get_yaxis_transform(), "clip_on": False, "color": BLUE}
     for column, rows in enumerate(groups):
         x = 1 + (column + 1.3) * _GROUP_WIDTH / _WIDTH

@@ -1,6 +1,7 @@
 """One look for all figures, safe for colour-blind readers, and their rendering."""
 
-import textwrap
+import logging
+import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, wraps
@@ -26,7 +27,7 @@ _MARKERS = "osD^vPX<>p*hd"
 _DASHES = ("-", "--", ":", "-.")
 _CJK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei")
 
-LINE = 0.165  #: Inches for one line of a label.
+LINE = 0.145  #: Inches for one line of a label.
 Arguments = ParamSpec("Arguments")
 
 
@@ -57,6 +58,10 @@ def render(draw: Callable[[], Figure]) -> Drawing:
 
 @cache
 def _style() -> Any:
+    # Some fallback fonts have no bold face, which Matplotlib would report although none is used.
+    logging.getLogger("matplotlib.font_manager").addFilter(
+        lambda record: not any(name in record.getMessage() for name in _CJK_FONTS)
+    )
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return sns.axes_style("ticks") | {
         "font.family": ["sans-serif", *(name for name in _CJK_FONTS if name in installed)],
@@ -81,7 +86,15 @@ def plot_area(width: float, height: float) -> tuple[Figure, Axes]:
 
 
 def label(name: str, width: int = 30) -> str:
-    return textwrap.fill(visible(name), width)
+    """The name on lines of about `width` characters, broken at a space or punctuation where it has any."""
+    line = f".{{{width // 3},{width - 1}}}"
+    preferences = (f".{{1,{width}}}$", line + r"(?:[ ,]|(?=[\[(]))", line + "[_=/:-]", f".{{{width}}}")
+    return "\n".join(part.strip() for part in re.findall("|".join(preferences), visible(name)))
+
+
+def row_labels(names: Iterable[str]) -> list[str]:
+    """Every row is as tall as the tallest label, so long names get long lines."""
+    return [label(name, max(32, min(60, len(name) // 2 + 8))) for name in names]
 
 
 def lines_in(labels: Iterable[str]) -> int:
@@ -90,7 +103,7 @@ def lines_in(labels: Iterable[str]) -> int:
 
 
 def row_height(labels: Iterable[str]) -> float:
-    return 0.11 + LINE * lines_in(labels)
+    return 0.1 + LINE * lines_in(labels)
 
 
 def look(position: int) -> dict[str, Any]:
@@ -107,7 +120,7 @@ def legend_below(axes: Axes, looks: dict[str, dict[str, Any]], width: float, dro
     axes.legend(
         [Line2D([], [], markersize=5, **style) for style in looks.values()],
         labels,
-        ncols=max(1, int(width / (0.65 + 0.072 * longest))),
+        ncols=max(2, int(width / (0.65 + 0.072 * longest))),
         loc="upper left",
         bbox_to_anchor=(0, -drop / height),
         borderaxespad=0,

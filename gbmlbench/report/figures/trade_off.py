@@ -1,6 +1,7 @@
 """Quality against cost."""
 
 import math
+from typing import Any
 
 import pandas as pd
 import seaborn as sns
@@ -28,7 +29,9 @@ def trade_off(points: pd.DataFrame, order: list[str], quality_label: str, cost_l
     sns.scatterplot(
         front, x="cost", y="quality", s=190, facecolor="white", edgecolor=INK, linewidth=0.7, ax=axes
     )
-    looks = {name: look(order.index(name)) | {"linestyle": ""} for name in points.index}
+    looks: dict[str, dict[str, Any]] = {
+        name: look(order.index(name)) | {"linestyle": ""} for name in points.index
+    }
     for name, style in looks.items():
         axes.plot(points["cost"][name], points["quality"][name], markersize=6.5, **style)
     _cost_scale(axes, points["cost"])

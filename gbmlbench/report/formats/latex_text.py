@@ -6,21 +6,17 @@ from functools import cache
 
 from gbmlbench.report.wording import visible
 
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "  # noqa: SIM905
-        "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
-        strict=True,
-    )
-)
+_GREEK = {  # Those that are not written like a Latin letter.
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 _MATH = {"±": r"\pm", "−": "-", "≤": r"\leq", "≥": r"\geq", "∞": r"\infty", "×": r"\times", "†": r"^\dagger"}
 _MATH |= {"‡": r"^\ddagger", "²": "^2", "µ": r"\mu", "→": r"\rightarrow", "≠": r"\neq", "∈": r"\in"}
 _REPLACEMENTS = (
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # After a row's end they would be its argument.
     | {character: f"${command}$" for character, command in _MATH.items()}
-    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+    | {letter: f"$\\{name.title() if letter.isupper() else name.lower()}$" for letter, name in _GREEK.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -51,7 +47,7 @@ def printed_length(text: str) -> float:
 
 def _pieces(word: str) -> list[str]:
     """A long name may break after its punctuation, and anywhere if it has none."""
-    if printed_length(word) <= 14 or re.fullmatch(r"[a-zA-Z][a-z]{,15}\W?|[\d\W]+", word, re.ASCII):
+    if printed_length(word) <= 14 or re.fullmatch(r"[a-zA-Z][a-z]{,15}[.,;:]?|[\d.,±†≥−+/]+", word):
         return [word]
     return re.findall(r"[^\x00-\u024f]|[^_=,./:\u0250-\U0010ffff-]{1,10}[_=,./:-]?|.", word)
 

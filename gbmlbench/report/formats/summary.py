@@ -7,7 +7,7 @@ from typing import Any
 from gbmlbench.report.analysis import Analysis
 from gbmlbench.report.sections.caveats import caveats, depends_on_failures
 from gbmlbench.report.sections.finding import finding
-from gbmlbench.stats import Comparison, friedman
+from gbmlbench.stats import Comparison
 
 
 def summarise(analyses: list[Analysis]) -> dict[str, Any]:
@@ -22,7 +22,8 @@ def as_json(summary: dict[str, Any]) -> str:
 
 
 def _kind(analysis: Analysis) -> dict[str, Any]:
-    comparison, failed = analysis.comparison, analysis.cells.failed.stack()
+    comparison = analysis.comparison
+    failed = analysis.cells.failed.melt(var_name="algorithm", value_name="runs", ignore_index=False)
     return {
         "kind": analysis.kind or None,
         "metric": analysis.metric.name,
@@ -35,15 +36,12 @@ def _kind(analysis: Analysis) -> dict[str, Any]:
         if comparison and not comparison.plan.has_critical_difference
         else None,
         "mean_ranks": analysis.mean_ranks.to_dict(),
-        "omnibus": _omnibus(analysis, comparison),
+        "omnibus": _omnibus(comparison),
         "pairs": comparison.pairs.to_dict("records") if comparison else [],
         "groups": comparison.groups() if comparison else [],
         "failures": {
             "policy": analysis.options.failures,
-            "cells": failed[failed > 0]
-            .rename_axis(["task", "algorithm"])
-            .reset_index(name="runs")
-            .to_dict("records"),
+            "cells": failed[failed["runs"] > 0].reset_index().to_dict("records"),
             "conclusion_depends_on_policy": depends_on_failures(analysis),
         },
         "left_out": analysis.cells.left_out,
@@ -52,14 +50,14 @@ def _kind(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _omnibus(analysis: Analysis, comparison: Comparison | None) -> dict[str, Any]:
+def _omnibus(comparison: Comparison | None) -> dict[str, Any]:
     if comparison is None:
         return {"test": None, "p": None}
     if (test := comparison.omnibus) is None:
         return {"test": "Wilcoxon signed-rank", "p": comparison.p}
     outcome = {"test": test.test, "statistic": test.statistic, "df": list(test.df), "p": test.p}
     if comparison.plan.omnibus == "friedman":
-        chi_squared = friedman(analysis.scores)
+        chi_squared = comparison.overall_tests[0]
         outcome |= {"friedman_statistic": chi_squared.statistic, "friedman_p": chi_squared.p}
     return outcome
 

@@ -74,7 +74,10 @@ def _failures(analysis: Analysis) -> Iterator[str]:
     ]
     where = "; ".join(cells[:5]) + (f"; and {len(cells) - 5} more algorithms" if len(cells) > 5 else "")
     text = f"{counted(total, 'run')} failed, timed out or had no score: {where}."
-    yield f"{text} {POLICIES[analysis.options.failures]} {_sensitivity(analysis)}".rstrip()
+    if analysis.scores.empty:
+        yield text
+    else:
+        yield f"{text} {POLICIES[analysis.options.failures]} {_sensitivity(analysis)}".rstrip()
 
 
 def _sensitivity(analysis: Analysis) -> str:
@@ -88,29 +91,38 @@ def _sensitivity(analysis: Analysis) -> str:
         ways = listing(ALTERNATIVES[name] for name in analysis.alternatives)
         return f"The conclusion does not depend on that: {ways} give the same verdicts."
     changes = [
-        f"{ALTERNATIVES[name]} gives {p_equals(other.p, other.plan.alpha)} and {changed_claims(main, other)}"
+        f"{ALTERNATIVES[name]} {what_changes(main, other, most_named=2)}"
         for name, other in analysis.alternatives.items()
         if other and _verdicts(other) != _verdicts(main)
     ]
     return f"The conclusion depends on that: {'; '.join(changes)}."
 
 
-def changed_claims(main: Comparison, other: Comparison) -> str:
-    changes = {"adds": other.claims - main.claims, "withdraws": main.claims - other.claims}
-    clauses = [
-        f"{verb} {listing((f'{better} over {worse}' for better, worse in sorted(claims)), 3)}"
-        for verb, claims in changes.items()
-        if claims
-    ]
-    return ", and ".join(clauses) or "changes no pair's verdict"
+def what_changes(main: Comparison, other: Comparison, most_named: int) -> str:
+    """How another policy's verdicts differ, as the rest of a sentence about that policy."""
+    alpha, clauses = main.plan.alpha, []
+    if (other.p <= alpha) != (main.p <= alpha):
+        now = "significant" if other.p <= alpha else "not significant"
+        clauses.append(f"makes the overall difference {now} ({p_equals(other.p, alpha)})")
+    for verb, claims in {"adds": other.claims - main.claims, "withdraws": main.claims - other.claims}.items():
+        if len(claims) > most_named:
+            clauses.append(f"{verb} {len(claims)} significant differences")
+        elif claims:
+            clauses.append(f"{verb} the claim that {listing(f'{a} beats {b}' for a, b in sorted(claims))}")
+    return listing(clauses) or "changes no verdict"
 
 
 def _left_out(analysis: Analysis) -> Iterator[str]:
     for reason, words in _LEFT_OUT.items():
         if tasks := [task for task, why in analysis.cells.left_out.items() if why == reason]:
-            yield f"Left out for every algorithm: {counted(len(tasks), 'task')} {words} ({listing(tasks, 6)})."
+            yield (
+                f"Left out for every algorithm: {counted(len(tasks), 'task')} {words} ({listing(tasks, 6)})."
+            )
     if unranked := [name for name in analysis.algorithms if name not in analysis.scores]:
-        yield f"Not ranked, being skipped or without {analysis.metric.label} on most tasks: {listing(unranked)}."
+        yield (
+            f"Not ranked, being skipped or without {analysis.metric.label} on most tasks: "
+            f"{listing(unranked)}."
+        )
 
 
 def _protocols(analysis: Analysis) -> Iterator[str]:
@@ -127,8 +139,9 @@ def _protocols(analysis: Analysis) -> Iterator[str]:
     related = {group: count for group, count in groups.items() if count > 1}
     if analysis.comparison and 2 * sum(related.values()) > len(analysis.scores):
         yield (
-            f"Most tasks are variants of a shared problem ({listing(f'{n} {group}' for group, n in related.items())}). "
-            "The tests count them as independent, so the p-values overstate the evidence."
+            "Most tasks are variants of a shared problem "
+            f"({listing(f'{n} {group}' for group, n in related.items())}). The tests count them as "
+            "independent, so the p-values overstate the evidence."
         )
     tuned = [name for name, info in study.algorithms.items() if info.overrides.keys() & tasks.keys()]
     if tuned:
@@ -147,13 +160,16 @@ def _procedure(analysis: Analysis) -> Iterator[str]:
         yield "Two algorithms need no omnibus test and no adjustment, so the Wilcoxon test alone is used."
     if plan.post_hoc != "wilcoxon":
         yield (
-            "Tests on mean ranks depend on the pool: adding or removing a third algorithm can change the verdict "
-            "on two others (Benavoli et al., 2016). The default Wilcoxon p-values do not."
+            "Tests on mean ranks depend on the pool: adding or removing a third algorithm can change the "
+            "verdict on two others (Benavoli et al., 2016). The default Wilcoxon p-values do not."
         )
     if plan.adjust == "finner":
         yield "Finner's adjustment limits the share of false claims, not always the chance of making any."
     elif plan.adjust in ("hochberg", "hommel", "li") and plan.control is None:
-        yield f"The {proper(plan.adjust)} adjustment is meant for a control; over all pairs its error rate is unproven."
+        yield (
+            f"The {proper(plan.adjust)} adjustment is meant for a control; over all pairs its error rate is "
+            "unproven."
+        )
 
 
 def _runs(analysis: Analysis) -> Iterator[str]:

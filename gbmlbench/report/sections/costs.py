@@ -29,13 +29,17 @@ def section(analysis: Analysis) -> Iterator[Block]:
         points["on_front"] = pareto_front(points, "quality", "cost", lower_is_better=metric.lower_is_better)
         data[f"on_{name}_front"] = points["on_front"]
         front = points[points["on_front"]].sort_values("cost", kind="stable").index
-        text = f"The Pareto front of {metric.label} against {words} holds {listing(front)}, from the lowest cost up."
+        text = (
+            f"The Pareto front of {metric.label} against {words} holds {listing(front)}, from the lowest "
+            "cost up."
+        )
         if absent := [algorithm for algorithm in analysis.algorithms if algorithm not in points.index]:
             text += f" Not placed, for lack of a mean: {listing(absent)}."
         yield Paragraph(text)
         caption = (
-            f"{sentence_case(metric.label)} against {words}, as means over {counted(len(analysis.finished[0]), 'task')}. "
-            "Ringed points form the Pareto front: no other is as good in both and better in one. This is no test."
+            f"{sentence_case(metric.label)} against {words}, as means over "
+            f"{counted(len(analysis.finished[0]), 'task')}. Ringed points form the Pareto front: no other is "
+            "as good in both and better in one. This is no test."
         )
         yield Figure(name, caption, trade_off(points, analysis.algorithms, sentence_case(metric.label), axis))
     names = list(means.index)

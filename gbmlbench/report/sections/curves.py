@@ -32,9 +32,9 @@ def section(analysis: Analysis) -> Iterator[Block]:
     ]
     at_budgets = scores_at(runs, curves, metric.name, budget_grid(curves, _PER_DECADE))
     text = (
-        "A match is one rule evaluated on one example. The model at a budget is the last checkpoint that cost no "
-        "more, and a run that has ended keeps its final model. These curves are of test scores, so choosing a "
-        "budget from them would flatter it."
+        "A match is one rule evaluated on one example. The model at a budget is the last checkpoint that "
+        "cost no more, and a run that has ended keeps its final model. These curves are of test scores, so "
+        "choosing a budget from them would flatter it."
     )
     absent = [name for name in analysis.scores if name not in names]
     yield Paragraph(text + (f" No curve is recorded for {listing(absent)}." if absent else ""))
@@ -57,9 +57,10 @@ def _mean_curves(analysis: Analysis, bands: pd.DataFrame) -> Iterator[Block]:
     )
     means = by_budget[["mean", "lower", "upper"]].mean()[by_budget.size() == len(tasks)].reset_index()
     caption = (
-        f"{sentence_case(analysis.metric.label)} by budget, as a mean over {counted(len(tasks), 'task')}, for "
-        f"{counted(len(names), 'algorithm')}. The band runs between the quartiles of the runs within a task, averaged "
-        "over tasks. A curve starts where all its runs have a model. The other algorithms are in grey."
+        f"{sentence_case(analysis.metric.label)} by budget, as a mean over {counted(len(tasks), 'task')}, "
+        f"for {counted(len(names), 'algorithm')}. The band runs between the quartiles of the runs within a "
+        "task, averaged over tasks. A curve starts where all its runs have a model. The other algorithms "
+        "are in grey."
     )
     yield Figure(
         "curves",
@@ -106,13 +107,14 @@ def _equal_budgets(analysis: Analysis, at_budgets: pd.DataFrame, names: list[str
     )
     texts = ranks.map("{:.2f}".format) + shares.map(lambda share: "†" if share < 1 else "")
     caption = (
-        f"Mean rank by {analysis.metric.label} at equal budgets of matches, among the algorithms with curves; 1 is best. "
-        "At the last budget every run has ended."
+        f"Mean rank by {analysis.metric.label} at equal budgets of matches, among the algorithms with "
+        "curves; 1 is best. At the last budget every run has ended."
     )
     if (shares < 1).any(axis=None):
         caption += " † Some runs have no model at that budget, and score below all others on their task."
     yield Figure("budget-ranks", caption, budget_ranks(ranks, texts))
     best = ranks == ranks.min()
-    rows = [[Cell(name), *map(Cell, texts.loc[name], best.loc[name])] for name in names]
-    header = ["Algorithm", *(short_number(budget) for budget in ranks.columns.tolist())]
+    cells = zip(names, texts.to_numpy().tolist(), best.to_numpy().tolist(), strict=True)
+    rows = [[Cell(name), *map(Cell, row, bold)] for name, row, bold in cells]
+    header = ["Algorithm", *(short_number(float(budget)) for budget in ranks.columns)]
     yield Details("Ranks at equal budgets as a table", [Table("budget-ranks", caption, header, rows, data)])

@@ -25,14 +25,17 @@ def section(analysis: Analysis) -> Iterator[Block]:
         else "No pair is shown to be equivalent"
     )
     yield Paragraph(
-        f"Differences in {metric.label} of up to {rope:g} are taken not to matter, and a claim needs a posterior "
-        f"probability of {CREDIBLE}. {outcome}."
+        f"Differences in {metric.label} of up to {rope:g} are taken not to matter, and a claim needs a "
+        f"posterior probability of {CREDIBLE}. {outcome}."
     )
     rows = [
         [Cell(row["a"]), Cell(row["b"]), *(probability(row[key]) for key in PROBABILITIES)]
         for row in data.to_dict("records")
     ]
-    caption = f"Posterior probabilities from the Bayesian signed-rank test, with a ROPE of ±{rope:g}. Bold is {CREDIBLE} or more."
+    caption = (
+        f"Posterior probabilities from the Bayesian signed-rank test, with a ROPE of ±{rope:g}. Bold is "
+        f"{CREDIBLE} or more."
+    )
     yield Table(
         "equivalence", caption, ["A", "B", "A better", "Equivalent", "B better"], rows, data, text_columns=2
     )

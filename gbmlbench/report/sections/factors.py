@@ -24,7 +24,7 @@ def section(analysis: Analysis) -> Iterator[Block]:
             grids.setdefault(info.grid_of, {})[name] = info.factors
     numbers = count(1)
     for grid, variants in grids.items():
-        for factor in next(iter(variants.values())):
+        for factor in dict.fromkeys(key for settings in variants.values() for key in settings):
             scores = factor_scores(analysis.scores, variants, factor)
             if scores.shape[1] >= 2:
                 penalised = factor_scores(analysis.cells.penalised, variants, factor) > 0
@@ -38,9 +38,7 @@ def _effect(
     comparison = analysis.compare(scores, penalised, analysis.plan.against(None))
     outcome = "No test is made."
     if comparison:
-        outcome = (
-            f"{verdict(analysis, comparison, scores, 'levels')} {power_warning(comparison) or ''}".rstrip()
-        )
+        outcome = f"{verdict(analysis, comparison, 'levels')} {power_warning(comparison) or ''}".rstrip()
     yield Paragraph(f"The setting {factor} of {grid}. {outcome}")
     clean, metric = scores[~penalised.any(axis=1)], analysis.metric
     ranks = task_ranks(scores, lower_is_better=metric.lower_is_better).mean()
@@ -49,7 +47,7 @@ def _effect(
     )
     rows = [
         [
-            Cell(level),
+            Cell(level.removeprefix(f"{factor}=")),
             Cell(f"{rank:.2f}"),
             Cell(number(mean, analysis.scale)),
             Cell(number(effect, analysis.scale, signed=True)),
@@ -65,7 +63,7 @@ def _effect(
         f"Each level of {factor}, averaged over the other settings in the grid of {grid}. Means are {over}. "
         f"The effect is the difference from the mean of the levels ({metric.direction})."
     )
-    header = ["Level", "Mean rank", sentence_case(metric.label), "Effect"]
+    header = [factor, "Mean rank", sentence_case(metric.label), "Effect"]
     yield Table(name, caption, header, rows, data.reset_index(names="level"))
     if len(clean) >= 2:
         yield deviations_figure(name, analysis, clean, f"levels of {factor}")

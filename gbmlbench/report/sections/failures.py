@@ -6,7 +6,7 @@ import pandas as pd
 
 from gbmlbench.report.analysis import Analysis
 from gbmlbench.report.blocks import Block, Cell, Paragraph, Table, text_table
-from gbmlbench.report.sections.caveats import ALTERNATIVES, POLICIES, changed_claims
+from gbmlbench.report.sections.caveats import ALTERNATIVES, POLICIES, what_changes
 from gbmlbench.report.wording import MISSING, counted, p_value, sentence_case
 from gbmlbench.stats import Comparison
 
@@ -18,7 +18,10 @@ def section(analysis: Analysis) -> Iterator[Block]:
     if gaps.empty:
         yield Paragraph("Every run has a score.")
         return
-    text = f"{len(gaps):,} of {counted(len(analysis.runs), 'run')} {'has' if len(gaps) == 1 else 'have'} no score."
+    text = (
+        f"{len(gaps):,} of {counted(len(analysis.runs), 'run')} {'has' if len(gaps) == 1 else 'have'} no "
+        "score."
+    )
     if analysis.cells.failed.any(axis=None):
         text += f" {POLICIES[analysis.options.failures]}"
     yield Paragraph(f"{text} Skipped and pending runs are never penalised.")
@@ -42,14 +45,20 @@ def _sensitivity(analysis: Analysis, main: Comparison) -> Table:
     for policy, other in {used: main, **analysis.alternatives}.items():
         name = Cell(sentence_case(ALTERNATIVES[policy]))
         if other is None:
-            rows.append([name, Cell("too few tasks are left"), *[Cell(MISSING)] * 3])
+            rows.append(
+                [name, Cell("leaves too few tasks"), *[Cell(MISSING)] * len(_p_values(main)), Cell(MISSING)]
+            )
             continue
-        outcome = "as reported" if policy == used else changed_claims(main, other)
-        numbers = str(len(other.ranks)), p_value(other.p, other.plan.alpha), str(len(other.claims))
-        rows.append([name, Cell(outcome), *map(Cell, numbers)])
+        outcome = "as reported" if policy == used else what_changes(main, other, most_named=6)
+        p_values = [Cell(p_value(p, other.plan.alpha)) for p in _p_values(other).values()]
+        rows.append([name, Cell(outcome), Cell(str(len(other.ranks))), *p_values])
         records += [(policy, len(other.ranks), other.p, *ranked) for ranked in other.mean_ranks.items()]
     data = pd.DataFrame(records, columns=["policy", "tasks", "p", "algorithm", "mean_rank"])
-    header = ["Policy", "Outcome", "Tasks", "Overall p", "Pairs that differ"]
+    header = ["Policy", "Outcome", "Tasks", *(f"{sentence_case(test)} p" for test in _p_values(main))]
     return Table(
         "failure-policies", "The comparison under each policy for failed runs.", header, rows, data, 2
     )
+
+
+def _p_values(comparison: Comparison) -> dict[str, float]:
+    return {test.test: test.p for test in comparison.overall_tests} or {"Wilcoxon": comparison.p}

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from gbmlbench.report.analysis import MAX_PAIRS, Analysis
 from gbmlbench.report.blocks import Block, Notice, Paragraph
 from gbmlbench.report.sections.caveats import caveats
 from gbmlbench.report.wording import counted, listing, number, p_equals, statistic_of, test_of
-from gbmlbench.stats import Comparison, friedman
+from gbmlbench.stats import Comparison
 
 _NOT_EQUAL = "That does not show that they are equivalent."
 _MOST_WINNERS = 5
@@ -25,46 +23,39 @@ def finding(analysis: Analysis) -> str:
         counts = analysis.runs["status"].value_counts()
         states = listing(f"{count:,} {status}" for status, count in counts.items())
         return f"There is nothing to compare: no task has a complete set of scores (runs: {states})."
-    scope = f"{counted(n_algorithms, 'algorithm')} on {counted(n_tasks, 'task')}, by {metric.label} ({metric.direction})"
+    scope = (
+        f"{counted(n_algorithms, 'algorithm')} on {counted(n_tasks, 'task')}, by {metric.label} "
+        f"({metric.direction})"
+    )
     if analysis.comparison is not None:
-        return f"This compares {scope}. {verdict(analysis, analysis.comparison, analysis.scores)}"
+        return f"This compares {scope}. {verdict(analysis, analysis.comparison)}"
     if min(n_tasks, n_algorithms) > 1:
         return f"This report scores {scope}. It tests at most {MAX_PAIRS:,} pairs; name a --control."
     return f"This report scores {scope}. A test across tasks needs at least two of each, so none is made."
 
 
-def verdict(
-    analysis: Analysis, comparison: Comparison, scores: pd.DataFrame, noun: str = "algorithms"
-) -> str:
+def verdict(analysis: Analysis, comparison: Comparison, noun: str = "algorithms") -> str:
     """The outcome of any comparison, whether of algorithms, families or settings."""
     alpha = comparison.plan.alpha
     if (comparison.ranks.nunique(axis=1) == 1).all():
         return f"The {noun} tie on every task, so there is no difference to test (p = 1)."
     if comparison.omnibus is None:
         return _two(analysis, comparison)
-    evidence = statistic_of(comparison.omnibus, alpha)
-    if comparison.plan.omnibus == "friedman":
-        evidence = f"{statistic_of(friedman(scores), alpha)}; {evidence}"
+    evidence = "; ".join(statistic_of(test, alpha) for test in comparison.overall_tests)
     if comparison.p > alpha:
         return f"No significant difference was found among the {noun} ({evidence}). {_NOT_EQUAL}"
-    if not comparison.claims:
-        tested = (
-            "pair"
-            if comparison.plan.control is None
-            else f"pair with the control, {comparison.plan.control},"
-        )
-        return (
-            f"The {noun} differ overall ({evidence}). {_leader(comparison)} "
-            f"But no single {tested} differs significantly ({test_of(comparison)})."
-        )
     control = comparison.plan.control
-    details = _all_pairs(comparison) if control is None else _against(comparison, control)
-    return f"The {noun} differ ({evidence}). {_leader(comparison)} By {test_of(comparison)}: {details}"
+    if not comparison.claims:
+        tested = "no single pair differs" if control is None else f"none differs from the control, {control},"
+        details = f"The {noun} differ overall, but {tested} significantly."
+    else:
+        details = _all_pairs(comparison) if control is None else _against(comparison, control)
+    return f"{_leader(comparison)} {details} (Overall: {evidence}. Pairs: {test_of(comparison)}.)"
 
 
 def _two(analysis: Analysis, comparison: Comparison) -> str:
     pairs = comparison.both_ways().reset_index()
-    pair = pairs.loc[pairs["statistic"].idxmax()].to_dict()
+    pair = max(pairs.to_dict("records"), key=lambda pair: pair["statistic"])
     text = (
         f"Against {pair['b']}, {pair['a']} wins {counted(pair['wins'], 'task')}, "
         f"ties {pair['ties']} and loses {pair['losses']}"
@@ -82,7 +73,7 @@ def _two(analysis: Analysis, comparison: Comparison) -> str:
 def _leader(comparison: Comparison) -> str:
     ranks = comparison.mean_ranks
     leaders = ranks.index[ranks == ranks.min()]
-    return f"The best mean rank, {ranks.min():.2f}, {'belongs to' if len(leaders) == 1 else 'is shared by'} {listing(leaders)}."
+    return f"The best mean rank, {ranks.min():.2f}, goes to {listing(leaders)}."
 
 
 def _all_pairs(comparison: Comparison) -> str:
@@ -95,7 +86,7 @@ def _all_pairs(comparison: Comparison) -> str:
         + ("all the others" if len(beaten[name]) == len(names) - 1 else listing(beaten[name], 6))
         for name in told
     ]
-    text, open_pairs = "; ".join(clauses) + ".", len(comparison.pairs) - len(claims)
+    text, open_pairs = f"In pairwise tests, {'; '.join(clauses)}.", len(comparison.pairs) - len(claims)
     if told != winners:
         text += f" In all, {len(claims)} of the {len(comparison.pairs)} pairs differ."
     elif open_pairs:
@@ -116,4 +107,4 @@ def _against(comparison: Comparison, control: str) -> str:
         "not significantly different from": [name for name in others if name not in worse + better],
     }
     clauses = [f"{relation} {listing(names, 6)}" for relation, names in relations.items() if names]
-    return f"the control, {control}, is {'; it is '.join(clauses)}."
+    return f"The control, {control}, is {'; it is '.join(clauses)}."

@@ -53,39 +53,46 @@ def _scores(analysis: Analysis) -> Iterator[str]:
     if analysis.cells.failed.any(axis=None):
         yield POLICIES[analysis.options.failures]
     if analysis.cells.left_out:
-        yield f"The comparison leaves out {counted(len(analysis.cells.left_out), 'task')} with incomplete results."
+        yield (
+            f"The comparison leaves out {counted(len(analysis.cells.left_out), 'task')} with incomplete "
+            "results."
+        )
 
 
 def _tests(analysis: Analysis) -> Iterator[str]:
     options = analysis.options
     if comparison := analysis.comparison:
         yield (
-            f"The task is the unit of analysis, N = {len(analysis.scores)} {_cite('demsar')}. Scores that agree to "
-            "ten significant digits tie and share their average rank."
+            f"The task is the unit of analysis, N = {len(analysis.scores)} {_cite('demsar')}. Scores that "
+            "agree to ten significant digits tie and share their average rank."
         )
         yield from _omnibus(comparison)
         yield from _pairs(comparison)
         yield (
-            f"All tests are two-sided, at α = {comparison.plan.alpha:g}. Effect sizes are the mean and the median "
-            "difference, and the matched-pairs rank-biserial correlation."
+            f"All tests are two-sided, at α = {comparison.plan.alpha:g}. Effect sizes are the mean and the "
+            "median difference, and the matched-pairs rank-biserial correlation."
         )
         if options.rope is not None:
             yield (
-                f"Practical equivalence was judged by the Bayesian signed-rank test {_cite('bayes')}, with a region of "
-                f"±{options.rope:g}, a prior of strength 0.5 at zero and {POSTERIOR_SAMPLES:,} seeded samples."
+                f"Practical equivalence was judged by the Bayesian signed-rank test {_cite('bayes')}, with a "
+                f"region of ±{options.rope:g}, a prior of strength 0.5 at zero and {POSTERIOR_SAMPLES:,} "
+                "seeded samples."
             )
-        if len({analysis.study.families.get(name) for name in analysis.scores} - {None}) > 1:
+        if len({analysis.study.families.get(name) for name in analysis.scores.columns} - {None}) > 1:
             yield (
                 "Families were compared by the same tests. Each is represented by its only member, one named "
                 "beforehand, or the one with the best mean rank on the other tasks."
             )
     if any(info.grid_of for info in analysis.study.algorithms.values()):
-        yield "The levels of each factor in a grid were compared in the same way, without adjustment across factors."
+        yield (
+            "The levels of each factor in a grid were compared in the same way, without adjustment across "
+            "factors."
+        )
     if options.per_task_tests:
         yield (
-            f"Within a task, cross-validated scores were compared by the corrected resampled t-test {_cite('corrected-t')} "
-            f"and independent runs by the Mann–Whitney test {_cite('mann-whitney')}, with A12 {_cite('a12')} and "
-            f"Holm's adjustment {_cite('holm')}."
+            "Within a task, cross-validated scores were compared by the corrected resampled t-test "
+            f"{_cite('corrected-t')} and independent runs by the Mann–Whitney test {_cite('mann-whitney')}, "
+            f"with A12 {_cite('a12')} and Holm's adjustment {_cite('holm')}."
         )
         if options.rope is not None:
             yield f"The probabilities within a task are from the Bayesian correlated t-test {_cite('bayes')}."
@@ -95,13 +102,16 @@ def _omnibus(comparison: Comparison) -> Iterator[str]:
     if comparison.omnibus is None:
         return
     test = {
-        "friedman": f"Friedman's test {_cite('friedman')}, corrected for ties, in its F form {_cite('iman-davenport')}",
+        "friedman": f"Friedman's test {_cite('friedman')}, corrected for ties, "
+        f"in its F form {_cite('iman-davenport')}",
         "aligned-ranks": f"the aligned-ranks test {_cite('aligned-ranks')}",
         "quade": f"Quade's test {_cite('quade')}, corrected for ties",
     }[comparison.plan.omnibus]
     yield f"The algorithms were first compared by {test}; no pair is called different unless it rejects."
     if math.isinf(comparison.omnibus.statistic):
-        yield "All tasks give the same order, which makes F infinite, so the p-value is that of Friedman's χ²."
+        yield (
+            "All tasks give the same order, which makes F infinite, so the p-value is that of Friedman's χ²."
+        )
     if len(comparison.ranks) <= _ROUGH_UP_TO:
         yield "With so few tasks that test's p-value is a rough approximation."
 
@@ -128,6 +138,9 @@ def _pairs(comparison: Comparison) -> Iterator[str]:
     if not plan.has_critical_difference:
         yield f"The p-values were adjusted by the {proper(plan.adjust)} procedure {_cite(plan.adjust)}."
     if plan.post_hoc == "wilcoxon":
-        yield f"Unlike tests on mean ranks, a pair's raw p-value does not depend on the other algorithms' scores {_cite('pool')}."
+        yield (
+            "Unlike tests on mean ranks, a pair's raw p-value does not depend on the other algorithms' "
+            f"scores {_cite('pool')}."
+        )
     else:
         yield f"Such verdicts depend on which other algorithms are included {_cite('pool')}."

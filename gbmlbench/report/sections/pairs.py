@@ -31,8 +31,12 @@ def section(analysis: Analysis) -> Iterator[Block]:
     rows = [[Cell(a), *(cells.get((a, b), Cell("")) for b in names)] for a in names]
     adjusted = comparison.both_ways()["p_adjusted"].unstack().loc[names, names].rename_axis("p_adjusted")
     yield Table("matrix", caption, ["", *names], rows, adjusted.reset_index(allow_duplicates=True))
-    if len(names) <= _MOST_DRAWN:
-        yield _figure(comparison, names, pairs, cells, caption)
+    drawn: list[Block] = (
+        [_figure(comparison, names, pairs, cells, caption)] if len(names) <= _MOST_DRAWN else []
+    )
+    if drawn and len(names) <= _MOST_IN_DETAIL:
+        drawn = [Details("The matrix as a figure", drawn)]
+    yield from drawn
     yield Details(
         "Every pair, with raw p-values and effect sizes", [pair_table("pairs", analysis, comparison)]
     )
@@ -55,8 +59,8 @@ def pair_table(name: str, analysis: Analysis, comparison: Comparison) -> Table:
     ]
     header = ["A", "B", "W/T/L", "Mean", "Median", "r", "p", *(["Adj. p"] if adjusted else [])]
     caption = (
-        f"A against B: wins/ties/losses over tasks, the mean and the median advantage in {analysis.metric.label}, "
-        f"and the rank-biserial correlation r. {_legend(comparison)}"
+        "A against B: wins/ties/losses over tasks, the mean and the median advantage in "
+        f"{analysis.metric.label}, and the rank-biserial correlation r. {_legend(comparison)}"
     )
     return Table(name, caption, header, rows, comparison.pairs, text_columns=2)
 
@@ -75,9 +79,8 @@ def _record(pair: dict[Any, Any]) -> str:
 
 
 def _advantage(analysis: Analysis, comparison: Comparison, pair: dict[Any, Any], column: str) -> str:
-    return number(pair[column], analysis.scale, signed=True) + "†" * (
-        pair["measured_tasks"] < len(comparison.ranks)
-    )
+    mark = "†" if pair["measured_tasks"] < len(comparison.ranks) else ""
+    return number(pair[column], analysis.scale, signed=True) + mark
 
 
 def _tone(pair: dict[Any, Any]) -> str:

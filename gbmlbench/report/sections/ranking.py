@@ -83,7 +83,10 @@ def means_caption(analysis: Analysis) -> str:
         return "No task is free of failures, so no means are given."
     if (len(tasks), len(algorithms)) == analysis.scores.shape:
         return f"Means are over {counted(len(tasks), 'task')}."
-    text = f"Means are over the {counted(len(tasks), 'task')} that each algorithm with a mean finished without failure"
+    text = (
+        f"Means are over the {counted(len(tasks), 'task')} that each algorithm with a mean finished without "
+        "failure"
+    )
     return text + (
         f"; {MISSING} marks one that failed on most." if len(algorithms) < analysis.scores.shape[1] else "."
     )

@@ -9,7 +9,7 @@ from gbmlbench.report.analysis import Analysis
 from gbmlbench.report.blocks import Block, Cell, Data, Details, Notice, Paragraph, Table
 from gbmlbench.report.sections.equivalence import probability
 from gbmlbench.report.sections.scores import score_cells
-from gbmlbench.report.wording import MISSING, counted, number, p_value, sentence_case
+from gbmlbench.report.wording import MISSING, counted, formatter, number, p_value, sentence_case
 from gbmlbench.stats import metric_named, task_ranks, within_task
 from gbmlbench.stats.bayes import PROBABILITIES
 
@@ -19,18 +19,18 @@ def section(analysis: Analysis) -> Iterator[Block]:
     tests = _tests(analysis) if analysis.options.per_task_tests else {}
     if analysis.options.per_task_tests:
         yield Paragraph(
-            "Tests within a task say nothing about other tasks, and are adjusted only over that task's pairs. "
-            "A pair is tested if both have two or more runs, none failed, and any folds are the same."
+            "Tests within a task say nothing about other tasks, and are adjusted only over that task's "
+            "pairs. A pair is tested if both have two or more runs, none failed, and any folds are the same."
         )
     costs = [name for name in ("n_rules", "fit_seconds") if name in data and name != analysis.metric.name]
     header = ["Algorithm", "Rank", sentence_case(analysis.metric.label), "Runs", "Failed"]
     header += [sentence_case(metric_named(name).label) for name in costs]
-    scores = score_cells(analysis)
+    scores, shown = score_cells(analysis), {cost: formatter(data[cost]) for cost in costs}
     rows: dict[str, list[list[Cell]]] = {task: [] for task in scores}
     for cell in data.sort_values("rank", kind="stable").to_dict("records"):
         task, name = cell["task"], cell["algorithm"]
         rank = MISSING if pd.isna(cell["rank"]) else f"{cell['rank']:g}"
-        others = [f"{cell['runs']:,}", f"{cell['failed']:,}", *(number(cell[cost]) for cost in costs)]
+        others = [f"{cell['runs']:,}", f"{cell['failed']:,}", *(shown[cost](cell[cost]) for cost in costs)]
         rows[task].append([Cell(name), Cell(rank), scores[task][name], *map(Cell, others)])
     for task in scores:
         blocks = [*_about(analysis.study.tasks.get(task)), Table("", "", header, rows[task])]
@@ -67,9 +67,9 @@ def _about(info: TaskInfo | None) -> list[Block]:
 
 
 def _tests(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    tests, control = {}, analysis.plan.control
+    tests, control, states = {}, analysis.plan.control, analysis.cells.state.to_dict("index")
     for task, runs in analysis.runs.groupby("task", sort=False):
-        state, info = analysis.cells.state.loc[str(task)], analysis.study.tasks.get(str(task))
+        state, info = states[task], analysis.study.tasks.get(str(task))
         finished = runs[runs["algorithm"].map(state) == "ok"]
         if finished.empty or (control is not None and state[control] != "ok"):
             continue

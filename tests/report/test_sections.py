@@ -1,0 +1,214 @@
+"""Reports on results folders."""
+
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from rich.console import Console
+
+from gbmlbench.errors import InputError
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+METRICS = ["accuracy", "n_rules", "matches", "fit_seconds"]
+
+
+def mark(results, status, where="seed >= 0"):
+    results.runs.loc[results.runs.eval(where), ["status", "message", *METRICS]] = [
+        status,
+        "why",
+        *[np.nan] * 4,
+    ]
+    return results
+
+
+def table(report, name):
+    return pd.read_csv(report.folder / "tables" / f"{name}.csv")
+
+
+def text(report):
+    return (report.folder / "report.md").read_text()
+
+
+def test_the_page_has_its_sections_in_order(results, report_of):
+    page = report_of(results()).page.read_text()
+    assert re.findall("<h2>(.*)</h2>", page) == [
+        *(
+            "Finding",
+            "Ranking",
+            "Scores",
+            "Pairwise comparisons",
+            "Families",
+            "Size and time",
+            "Learning curves",
+        ),
+        *("Each task", "Failures and gaps", "Settings", "Methods", "Example rules"),
+    ]
+    assert "IF b &lt; 14 THEN p\n</pre>" in page
+
+
+def test_every_output_shows_the_same_numbers(results, report_of):
+    folder = results(step=0.005)
+    report = report_of(folder)
+    summary = json.loads((report.folder / "summary.json").read_text())
+    means = folder.runs.pivot_table("accuracy", "task", "algorithm")
+    assert summary["mean_ranks"] == pytest.approx(means.rank(axis=1, ascending=False).mean().to_dict())
+    pd.testing.assert_frame_equal(table(report, "pairs"), pd.DataFrame(summary["pairs"]))
+    for name in ("index.html", "tables/pairs.md", "tables/pairs.tex", "tables/matrix.tex"):
+        output = (report.folder / name).read_text()
+        assert all(f"{pair['p_adjusted']:.3g}" in output for pair in summary["pairs"])
+    terminal = Console(width=1000)
+    with terminal.capture() as captured:
+        terminal.print(report.terminal())
+    assert summary["finding"] in captured.get()
+    assert summary["finding"] in report.page.read_text().replace("&lt;", "<")
+
+
+@pytest.mark.parametrize("status", ["failed", "timeout", "pending", "skipped"])
+def test_a_folder_without_any_score_gets_a_report(results, report_of, status):
+    report = report_of(mark(results(), status), control="xcs", rope=0.01, per_task_tests=True)
+    assert (report.summary["n_tasks"], report.summary["pairs"], report.summary["mean_ranks"]) == (0, [], {})
+    assert f"180 {status}" in report.summary["finding"]
+    assert not re.search(r"\bnan\b", text(report), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("design", [{"algorithms": ["xcs"]}, {"n_tasks": 1}])
+def test_one_algorithm_or_one_task_gives_scores_only(results, report_of, design):
+    report = report_of(results(**design))
+    assert (report.summary["pairs"], report.summary["omnibus"]["p"]) == ([], None)
+    assert table(report, "scores")["xcs"].notna().all()
+
+
+def test_an_algorithm_that_always_fails_ranks_last_and_gets_no_invented_mean(results, report_of):
+    report = report_of(mark(results(), "failed", "algorithm == 'xcs'"))
+    assert report.summary["mean_ranks"]["xcs"] == 3
+    assert table(report, "ranking").set_index("algorithm")["accuracy"].isna().tolist() == [False, False, True]
+    assert [pair["mean_advantage"] is None for pair in report.summary["pairs"]] == [True, True, False]
+    assert report.summary["failures"]["conclusion_depends_on_policy"] is None
+    assert not re.search(r"\bnan\b", text(report), re.IGNORECASE)
+
+
+def test_a_harmless_failure_is_called_so(results, report_of):
+    report = report_of(mark(results(), "timeout", "algorithm == 'sia' and task == 't01' and fold == 0"))
+    assert "The conclusion does not depend on that" in text(report)
+    assert table(report, "failures").to_numpy().tolist() == [["sia", "t01", "timeout", "why", 2]]
+    assert "†" in (report.folder / "tables/scores.md").read_text()
+
+
+def test_a_claim_that_rests_on_a_mild_penalty_is_flagged(results, report_of):
+    folder = mark(results(["xcs", "sia"], n_tasks=16), "failed", "algorithm == 'xcs' and task < 't04'")
+    assert "largest losses makes the overall difference not significant" in text(report_of(folder))
+
+
+def test_pending_tasks_are_left_out_and_named(results, report_of):
+    report = report_of(mark(results(), "pending", "algorithm == 'sia' and task == 't01' and fold == 0"))
+    assert report.summary["n_tasks"] == 9
+    assert "1 task with runs still pending (t01)" in text(report)
+
+
+def test_a_metric_that_an_algorithm_lacks_is_no_failure(results, report_of):
+    folder = results()
+    folder.runs.loc[folder.runs["algorithm"] == "ucs", "matches"] = np.nan
+    summary = report_of(folder, metric="matches").summary
+    assert (summary["mean_ranks"], summary["failures"]["cells"]) == ({"xcs": 1, "sia": 2}, [])
+    with pytest.raises(InputError, match="did you mean 'n_rules'"):
+        report_of(folder, metric="rules")
+
+
+def test_overrides_the_whole_protocol_and_related_tasks_are_shown(results, report_of):
+    folder = results()
+    folder.algorithms["ucs"].overrides["t03"] = {"population_size": 800}
+    folder.tasks.update(
+        {task: replace(info, group="multiplexer") for task, info in list(folder.tasks.items())[:6]}
+    )
+    folder.tasks["t02"] = replace(folder.tasks["t02"], protocol="whole (tested on training rows)")
+    report = report_of(folder)
+    assert table(report, "overrides").to_numpy().tolist() == [["ucs", "t03", "population_size=800"]]
+    assert "(protocol whole): t02" in text(report)
+    assert "6 multiplexer" in text(report)
+
+
+def test_kinds_of_task_are_ranked_apart_each_by_its_own_metric(results, report_of, tmp_path):
+    folder = results(n_tasks=12)
+    for kind, metric, tasks in (
+        ("maze", "steps", ["t00", "t01", "t02"]),
+        ("bit-string", "evaluations", ["t03", "t04"]),
+    ):
+        rows = folder.runs["task"].isin(tasks)
+        folder.runs[metric] = (10 * folder.runs["accuracy"]).where(rows)
+        folder.runs.loc[rows, "accuracy"] = np.nan
+        folder.tasks.update({task: replace(folder.tasks[task], kind=kind) for task in tasks})
+    folder.runs["censored"] = folder.runs.eval("algorithm == 'xcs' and task == 't03'")
+    mark(folder, "skipped", "algorithm == 'ucs' and task < 't03'")
+    folder.runs.to_csv(tmp_path / "runs.csv", index=False)
+    for source in (folder, tmp_path / "runs.csv"):
+        report = report_of(source, control="ucs")
+        mazes, strings = report.summary["other_kinds"]
+        assert (report.summary["metric"], report.summary["n_tasks"]) == ("accuracy", 7)
+        assert (mazes["metric"], mazes["mean_ranks"], mazes["control"]) == (
+            "steps",
+            {"sia": 1, "xcs": 2},
+            None,
+        )
+        assert any("6 runs stopped at the cap" in note for note in strings["notes"])
+        assert "≥8." in (report.folder / "tables/bit-string-scores.md").read_text()
+    assert report_of(folder, metric="steps").summary["kind"] == "maze"
+
+
+def test_a_family_sends_its_named_member_or_its_best_elsewhere(results, report_of):
+    folder = results(["xcs", "gabil", "sia", "cogin", "ucs"])
+    assert table(report_of(folder), "families").iloc[0].tolist() == [
+        "michigan",
+        "xcs",
+        "best of 2 on the other tasks",
+        1,
+    ]
+    folder.algorithms["ucs"] = replace(folder.algorithms["ucs"], representative=True)
+    assert table(report_of(folder), "families").iloc[3].tolist() == ["michigan", "ucs", "named beforehand", 4]
+
+
+def test_each_factor_of_a_grid_gets_its_effect(results, report_of):
+    variants = {
+        f"xcs[{n},{how}]": {"size": n, "selection": how} for n in (400, 800) for how in ("rank", "roulette")
+    }
+    folder = results(list(variants))
+    for name, factors in variants.items():
+        folder.algorithms[name] = replace(folder.algorithms[name], grid_of="xcs", factors=factors)
+    report = report_of(folder)
+    assert table(report, "factor-1")["effect"].tolist() == pytest.approx([0.02, -0.02], abs=0.002)
+    assert table(report, "factor-2")["effect"].tolist() == pytest.approx([0.01, -0.01], abs=0.002)
+    assert "So size=400 is significantly better" in text(report)
+
+
+def test_ranks_at_the_last_budget_are_the_final_ranks(results, report_of):
+    folder = results(["sia", "xcs", "tree"])
+    report = report_of(replace(folder, curves=folder.curves.query("algorithm != 'tree'")))
+    ranks = table(report, "budget-ranks")
+    assert ranks[ranks["matches"] == ranks["matches"].max()]["mean_rank"].tolist() == [1, 2]
+    assert ranks["matches"].max() >= folder.curves.query("algorithm != 'tree'")["matches"].max()
+    assert "No curve is recorded for tree" in text(report)
+
+
+def test_the_pareto_front_is_drawn_from_the_tables_means(results, report_of):
+    folder = results()
+    folder.runs["n_rules"] = folder.runs["algorithm"].map({"xcs": 500.0, "ucs": 900.0, "sia": 0.0})
+    assert table(report_of(folder), "metrics")["on_size_front"].tolist() == [True, False, True]
+
+
+def test_options_are_carried_out_and_cited(results, report_of):
+    options = {
+        "omnibus": "quade",
+        "post_hoc": "mean-ranks",
+        "adjust": "li",
+        "rope": 0.03,
+        "per_task_tests": True,
+    }
+    report = report_of(results(), control="xcs", **options)
+    assert report.summary["omnibus"]["test"] == "Quade"
+    assert "practically equivalent: xcs with ucs." in text(report)
+    assert table(report, "task-tests")["test"].tolist() == ["corrected t"] * 20
+    for author in ("Quade, D.", "García, S.", "Li, J.", "Nadeau, C.", "Zaffalon"):
+        assert author in text(report)
+    assert "Iman" not in text(report)

@@ -1,0 +1,52 @@
+"""False discoveries and power of the default comparison, in seeded simulations.
+
+`pytest -m slow -s tests/stats/test_error_rates.py` prints the table in docs/statistics.md.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.stats
+
+from gbmlbench import stats
+
+
+def simulate(n_algorithms, n_tasks, lead, ties, repeats):
+    """The share of studies with any false claim, and the share of the leader's true leads that are found.
+
+    A score is the task's difficulty plus noise with a standard deviation of 0.01; a0 gains `lead`.
+    With `ties`, scores are rounded to 0.01 and capped at 1, which a fifth of the tasks are near or above.
+    """
+    rng = np.random.default_rng([n_algorithms, n_tasks, round(lead * 1000), ties])
+    false, found = 0, 0
+    for _ in range(repeats):
+        values = rng.uniform(0.85, 1.03, (n_tasks, 1)) + rng.normal(0, 0.01, (n_tasks, n_algorithms))
+        values[:, 0] += lead
+        scores = pd.DataFrame(np.minimum(values.round(2), 1) if ties else values).add_prefix("a")
+        claims = stats.compare(scores).claims
+        true = {claim for claim in claims if claim[0] == "a0" and lead}
+        false, found = false + bool(claims - true), found + len(true)
+    return false / repeats, found / repeats / (n_algorithms - 1)
+
+
+def allowed(repeats):
+    """The most that a true rate of 5% gives in 999 simulations of 1,000."""
+    return scipy.stats.binom.isf(0.001, repeats, 0.05) / repeats
+
+
+@pytest.mark.parametrize(("n_algorithms", "repeats"), [(2, 300), (5, 150), (10, 60)])
+@pytest.mark.parametrize("lead", [0, 0.03])
+def test_false_discoveries_stay_within_five_percent(n_algorithms, repeats, lead):
+    false, power = simulate(n_algorithms, 20, lead, True, repeats)
+    assert false <= allowed(repeats)
+    assert power > 0.8 if lead else power == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_algorithms", [2, 5, 10])
+@pytest.mark.parametrize("n_tasks", [12, 30])
+@pytest.mark.parametrize("ties", [False, True])
+def test_error_rates_and_power_in_full(n_algorithms, n_tasks, ties):
+    outcomes = [simulate(n_algorithms, n_tasks, lead, ties, 1000) for lead in (0, 0.01, 0.02)]
+    print(f"\n{n_algorithms=} {n_tasks=} {ties=}", *(f"false {f:.1%} power {p:.0%};" for f, p in outcomes))
+    assert max(false for false, _ in outcomes) <= allowed(1000)
