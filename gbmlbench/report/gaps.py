@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gbmlbench.stats.metrics import Metric
+from gbmlbench.stats.metrics import MAIN_METRICS, Metric
 from gbmlbench.stats.within import RUN_IDS
 
 _CELL = ["algorithm", "task"]
@@ -41,9 +41,8 @@ def with_absent_cells(runs: pd.DataFrame, status: str, message: str) -> pd.DataF
 def with_status_for(runs: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """Settle the status of the runs that have no finite score for this metric.
 
-    The metric does not apply to a run that is known to be `ok`, nor to an algorithm that has other metrics
-    and never this one: a decision tree has not failed because it counts no matches. Any other gap is a
-    failure.
+    They have failed, unless the metric is a lesser one and the run has others: then it does not apply, if
+    the run is known to be `ok` or the algorithm never has it. A decision tree counts no matches.
     """
     if metric.name not in runs:
         runs = runs.assign(**{metric.name: np.nan})
@@ -51,6 +50,7 @@ def with_status_for(runs: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     measured = runs.drop(columns=list(RUN_IDS), errors="ignore").select_dtypes("float").notna().any(axis=1)
     never = ~score.notna().groupby(runs["algorithm"]).transform("any")
     skipped = score.isna() & ((runs["status"] == "ok") | unstated & never) & measured
+    skipped &= metric.name not in MAIN_METRICS.values()
     failed = ~np.isfinite(score) & ~skipped & (unstated | (runs["status"] == "ok"))
     status = runs["status"].mask(unstated, "ok").mask(skipped, "skipped").mask(failed, "failed")
     message = runs["message"].fillna("").astype(str).mask(skipped, f"no value for {metric.label}")

@@ -32,6 +32,8 @@ def metric_key(header: str) -> str:
 
 
 def find_columns(table: Table, metric: str | None) -> Columns:
+    if metric in (*_HEADERS, *_LONG_ONLY):
+        raise InputError(f"{metric!r} describes a run, so it cannot be the metric")
     free = {_key(header): header for header in table.cells.columns}
     roles = {}
     for role, spellings in _HEADERS.items():

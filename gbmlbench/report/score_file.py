@@ -1,5 +1,6 @@
 """Read anybody's CSV file of scores, wide or long."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from gbmlbench.stats.metrics import MAIN_METRICS
 from gbmlbench.stats.within import RUN_IDS
 
 LIMITS = {"algorithm": 200, "task": 10_000}
+MAX_CELLS = 100_000
 MAX_NAME = 200
 
 _BLANK = ("", "nan", "na", "#n/a", "null")
@@ -28,8 +30,10 @@ def read_scores(path: Path, metric: str | None) -> Study:
     """`metric` picks a column of a long file, and names the scores of a wide one."""
     table = read_table(path)
     columns = find_columns(table, metric)
-    table, columns, notes = _without_summaries(table, columns)
     _check_size(table, columns)
+    table, rows = _without_summary_rows(table, columns)
+    columns, others = _without_other_columns(table, columns)
+    notes = [f"Ignored in {path.name}: {listing(rows + others)}."] if rows + others else []
     faults = Faults(path)
     keys, scores = _keys(table, columns, faults), _scores(table, columns, faults)
     skipped = table.cells[list(columns.scores.values())].apply(lambda cells: cells.str.lower() == "skipped")
@@ -51,29 +55,44 @@ def read_scores(path: Path, metric: str | None) -> Study:
     return Study(path.name, with_absent_runs(runs), kinds, main_metrics, notes, families)
 
 
-def _without_summaries(table: Table, columns: Columns) -> tuple[Table, Columns, list[str]]:
-    """A row of means would count as one more task, and a column of means as one more algorithm."""
+def _without_summary_rows(table: Table, columns: Columns) -> tuple[Table, list[str]]:
+    """A row of means would count as one more task."""
     tasks = table.cells[columns.roles["task"]]
-    rows = tasks.str.fullmatch(_SUMMARY)
+    names = tasks.mask(tasks == "", table.cells.iloc[:, 0])
+    rows = names.str.fullmatch(_SUMMARY)
     if rows.all():
         raise InputError(
-            f"{table.path}: every row is a summary, such as {tasks.iloc[0]!r}; give each task's scores"
+            f"{table.path}: every row is a summary, such as {names.iloc[0]!r}; give each task's scores"
         )
-    table, dropped = (
-        Table(table.path, table.cells[~rows]),
-        [f"the row {name!r}" for name in tasks[rows].unique()],
+    return Table(table.path, table.cells[~rows]), [
+        f"the summary row {name!r}" for name in names[rows].unique()
+    ]
+
+
+def _without_other_columns(table: Table, columns: Columns) -> tuple[Columns, list[str]]:
+    """In a wide file, a column of means or of remarks would count as one more algorithm."""
+    if "algorithm" in columns.roles or table.cells.duplicated(list(columns.roles.values())).any():
+        return columns, []
+    remarks = [name for name in columns.scores if _holds_remarks(table.cells[name])]
+    plain = [name for name in columns.scores if name not in remarks and not re.fullmatch(_SUMMARY, name)]
+    if not plain:
+        return columns, []
+    means = [
+        name for name in columns.scores if name not in plain + remarks and _summarises(table, name, plain)
+    ]
+    kept = Columns(columns.roles, {name: name for name in columns.scores if name not in remarks + means})
+    return kept, [f"the text column {name!r}" for name in remarks] + [
+        f"the summary column {name!r}" for name in means
+    ]
+
+
+def _holds_remarks(cells: "pd.Series[str]") -> bool:
+    """Words only, and none of them a failed attempt at a score."""
+    filled = cells[~cells.str.lower().isin(_BLANK)]
+    attempts = filled.str.contains(
+        r"(?i)^\W*(?:\d|$)|^\W?(?:inf|infinity|n/a|skipped|pending|failed|timeout|error)$"
     )
-    if "algorithm" not in columns.roles:
-        names = pd.Series(list(columns.scores), dtype=str)
-        plain = names[~names.str.fullmatch(_SUMMARY)].tolist()
-        derived = [name for name in names if name not in plain and _summarises(table, name, plain)]
-        columns = Columns(columns.roles, {name: name for name in names if name not in derived})
-        dropped += [f"the column {name!r}" for name in derived]
-    return (
-        table,
-        columns,
-        [f"Ignored as a summary in {table.path.name}: {listing(dropped)}."] if dropped else [],
-    )
+    return len(filled) > 0 and not attempts.any()
 
 
 def _summarises(table: Table, header: str, others: list[str]) -> bool:
@@ -87,10 +106,14 @@ def _summarises(table: Table, header: str, others: list[str]) -> bool:
 
 
 def _check_size(table: Table, columns: Columns) -> None:
+    roles, cells = columns.roles, 1
     for role, limit in LIMITS.items():
-        size = table.cells[columns.roles[role]].nunique() if role in columns.roles else len(columns.scores)
+        size = table.cells[roles[role]].nunique() if role in roles else len(columns.scores)
         if size > limit:
             raise InputError(f"{table.path}: the file has {size:,} {role}s; the limit is {limit:,}")
+        cells *= size
+    if cells > MAX_CELLS:
+        raise InputError(f"{table.path}: tasks times algorithms is {cells:,}; the limit is {MAX_CELLS:,}")
     if longest := [name for name in columns.scores if len(name) > MAX_NAME]:
         raise InputError(f"{table.path}: the name {longest[0][:30]!r}... has over {MAX_NAME} characters")
 

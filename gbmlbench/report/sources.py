@@ -168,14 +168,15 @@ def _merged_runs(studies: list[Study]) -> pd.DataFrame:
     filled = [
         study.runs.assign(**{column: -1 for column in ids if column not in study.runs}) for study in studies
     ]
-    runs = pd.concat([part.assign(source=number) for number, part in enumerate(filled)], ignore_index=True)
+    runs = pd.concat(filled, ignore_index=True)
+    source = pd.Series(np.repeat(range(len(filled)), [len(part) for part in filled]))
     # What one source has not run gives way to what another has.
     idle = runs["status"].isin(["pending", "skipped"])
-    run_by = runs["source"].mask(idle).groupby([runs["algorithm"], runs["task"]]).transform("min")
-    runs = runs[~((runs["status"] == "skipped") & run_by.notna() & (run_by != runs["source"]))]
+    run_by = source.mask(idle).groupby([runs["algorithm"], runs["task"]]).transform("min")
+    runs = runs[~((runs["status"] == "skipped") & run_by.notna() & (run_by != source))]
     preferred = runs.iloc[np.argsort(idle[runs.index], kind="stable")]
     repeated = _as_text(preferred[[*_CELL, *ids]], ids).duplicated()
-    kept = runs.drop(index=repeated.index[repeated], columns="source")
+    kept = runs.drop(index=repeated.index[repeated])
     return with_absent_cells(kept, "skipped", "not run in any source")
 
 

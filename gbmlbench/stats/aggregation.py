@@ -74,7 +74,7 @@ def penalties(
 ) -> "pd.Series[float]":
     """For each run, a score worse than all on its task: by a thousandth of their size, unless `severe`."""
     low, high = scores.groupby(tasks).transform("min"), scores.groupby(tasks).transform("max")
-    margin = 1e-3 * pd.concat([low.abs(), high.abs()], axis=1).max(axis=1).replace(0.0, 1.0)
+    margin = 1e-3 * high.where(high > -low, -low).replace(0.0, 1.0)
     if severe:
         margin += (high - low).max()
     return high + margin if lower_is_better else low - margin

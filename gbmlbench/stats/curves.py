@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gbmlbench.stats.aggregation import penalties
 from gbmlbench.stats.ranks import task_ranks
@@ -22,8 +22,7 @@ def scores_at(runs: pd.DataFrame, curves: pd.DataFrame, metric: str, budgets: Ar
     whose `status` is not `ok`, there is none: NaN.
     """
     limits = np.sort(np.asarray(budgets, dtype=np.float64))
-    key = ["task", "algorithm", *(column for column in RUN_IDS if column in curves)]
-    run = pd.MultiIndex.from_frame(runs[key]).get_indexer(pd.MultiIndex.from_frame(curves[key]))
+    run = _run_of(curves, runs)
     matches, score = curves["matches"].to_numpy(np.float64), curves[metric].to_numpy(np.float64)
     affordable_from = np.searchsorted(limits, matches)
     usable = np.flatnonzero((run >= 0) & (affordable_from < len(limits)) & np.isfinite(score))
@@ -50,19 +49,29 @@ def curve_bands(at_budgets: pd.DataFrame) -> pd.DataFrame:
 
 
 def ranks_at(at_budgets: pd.DataFrame, *, lower_is_better: bool = False) -> pd.DataFrame:
-    """`algorithm`, `matches`, `mean_rank` and `with_model` (a share of its runs), from `scores_at`.
+    """From `scores_at`: `algorithm`, `matches`, `mean_rank` and `with_model`, a share of its runs.
 
     A run with no model yet scores below every other on its task. Where none has one, all tie.
     """
-    tasks: pd.Series[int] = pd.Series(
-        pd.factorize(at_budgets.index.get_level_values("task"))[0], at_budgets.index
-    )
+    task, _ = pd.factorize(at_budgets.index.get_level_values("task"))
+    algorithm, names = pd.factorize(at_budgets.index.get_level_values("algorithm"))
     tables = []
-    for budget, score in at_budgets.items():
-        filled = score.mask(score.isna(), penalties(score, tasks, lower_is_better).to_numpy()).fillna(0.0)
+    for budget, score in at_budgets.reset_index(drop=True).items():
+        filled = score.mask(score.isna(), penalties(score, pd.Series(task), lower_is_better)).fillna(0.0)
         ranks = task_ranks(
-            filled.groupby(["task", "algorithm"]).mean().unstack(), lower_is_better=lower_is_better
+            filled.groupby([task, algorithm]).mean().unstack(), lower_is_better=lower_is_better
         )
-        share = score.notna().groupby("algorithm").mean()
-        tables.append(pd.DataFrame({"matches": budget, "mean_rank": ranks.mean(), "with_model": share}))
-    return pd.concat(tables).rename_axis("algorithm").reset_index()
+        columns = {"mean_rank": ranks.mean(), "with_model": score.notna().groupby(algorithm).mean()}
+        tables.append(pd.DataFrame({"algorithm": names, "matches": budget, **columns}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _run_of(curves: pd.DataFrame, runs: pd.DataFrame) -> NDArray[np.intp]:
+    """Each checkpoint's position in `runs`, or -1. Adjacent checkpoints of one run are looked up once."""
+    key = ["task", "algorithm", *(column for column in RUN_IDS if column in curves)]
+    starts = np.arange(len(curves)) == 0
+    for column in key:
+        values = np.asarray(curves[column])
+        starts[1:] |= values[1:] != values[:-1]
+    found = pd.MultiIndex.from_frame(runs[key]).get_indexer(pd.MultiIndex.from_frame(curves.loc[starts, key]))
+    return found.take(np.cumsum(starts) - 1)

@@ -212,3 +212,27 @@ def test_options_are_carried_out_and_cited(results, report_of):
     for author in ("Quade, D.", "García, S.", "Li, J.", "Nadeau, C.", "Zaffalon"):
         assert author in text(report)
     assert "Iman" not in text(report)
+
+
+def test_a_penalty_never_passes_for_equivalence(results, report_of):
+    report = report_of(mark(results(), "failed", "algorithm == 'sia'"), rope=0.05)
+    assert table(report, "equivalence")[["a", "b"]].to_numpy().tolist() == [["xcs", "ucs"]]
+
+
+def test_a_run_that_ends_without_its_main_score_has_failed(results, report_of):
+    folder = results()
+    folder.runs.loc[0, "accuracy"] = np.nan
+    assert report_of(folder).summary["failures"]["cells"] == [{"task": "t00", "algorithm": "xcs", "runs": 1}]
+
+
+def test_a_run_without_a_curve_is_not_a_run_without_a_model(results, report_of):
+    folder = results()
+    report = report_of(replace(folder, curves=folder.curves.query("algorithm != 'xcs' or task != 't00'")))
+    assert table(report, "budget-ranks")["mean_rank"].tolist()[-3:] == [1, 2, 3]
+    assert "over 9 tasks at equal budgets" in text(report)
+
+
+def test_names_may_be_those_of_our_own_columns(results, report_of):
+    names = ["task", "algorithm", "runs", "a", "p_adjusted", "mean", "text"]
+    report = report_of(mark(results(names, n_tasks=3), "failed", "index == 125"), per_task_tests=True)
+    assert list(report.summary["mean_ranks"]) == names

@@ -23,7 +23,13 @@ def as_json(summary: dict[str, Any]) -> str:
 
 def _kind(analysis: Analysis) -> dict[str, Any]:
     comparison = analysis.comparison
-    failed = analysis.cells.failed.melt(var_name="algorithm", value_name="runs", ignore_index=False)
+    by_algorithm = analysis.cells.failed.to_dict()
+    failed = [
+        {"task": task, "algorithm": algorithm, "runs": runs}
+        for algorithm, by_task in by_algorithm.items()
+        for task, runs in by_task.items()
+        if runs
+    ]
     return {
         "kind": analysis.kind or None,
         "metric": analysis.metric.name,
@@ -41,7 +47,7 @@ def _kind(analysis: Analysis) -> dict[str, Any]:
         "groups": comparison.groups() if comparison else [],
         "failures": {
             "policy": analysis.options.failures,
-            "cells": failed[failed["runs"] > 0].reset_index().to_dict("records"),
+            "cells": failed,
             "conclusion_depends_on_policy": depends_on_failures(analysis),
         },
         "left_out": analysis.cells.left_out,

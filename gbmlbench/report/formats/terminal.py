@@ -31,7 +31,11 @@ def render(analyses: list[Analysis], page: Path) -> RenderableType:
 def _table(block: Table) -> list[RenderableType]:
     table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for column, heading in enumerate(block.header):
-        table.add_column(Text(visible(heading)), justify="right" if column else "left", overflow="fold")
+        if column < block.text_columns:
+            table.add_column(Text(visible(heading)), overflow="fold")
+        else:  # Names fold, and numbers never do.
+            width = max(map(len, [*heading.split(), *(row[column].text for row in block.rows)]))
+            table.add_column(Text(visible(heading)), justify="right", width=width)
     for row in block.rows:
         table.add_row(*(Text(visible(cell.text), "bold" if cell.bold else "") for cell in row))
     return [table, Text(visible(block.caption), "dim"), Text()]

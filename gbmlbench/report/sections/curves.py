@@ -20,7 +20,7 @@ _PANELS_IN_A_FIGURE = 12
 
 def section(analysis: Analysis) -> Iterator[Block]:
     curves, metric = analysis.study.curves, analysis.metric
-    if metric.name not in curves or analysis.scores.empty:
+    if metric.name not in curves or metric.name == "matches" or analysis.scores.empty:
         return
     curves = curves[curves["task"].isin(analysis.scores.index) & curves[metric.name].notna()]
     recorded = set(curves["algorithm"].unique())
@@ -31,6 +31,12 @@ def section(analysis: Analysis) -> Iterator[Block]:
         analysis.runs["task"].isin(curves["task"].unique()) & analysis.runs["algorithm"].isin(names)
     ]
     at_budgets = scores_at(runs, curves, metric.name, budget_grid(curves, _PER_DECADE))
+    # A run that finished but left no curve, as from a merged CSV file, is not one without a model.
+    unrecorded = at_budgets.iloc[:, -1].isna().to_numpy() & (runs["status"] == "ok").to_numpy()
+    if unrecorded.any():
+        at_budgets = at_budgets[~runs["task"].isin(runs["task"][unrecorded]).to_numpy()]
+    if at_budgets.empty:
+        return
     text = (
         "A match is one rule evaluated on one example. The model at a budget is the last checkpoint that "
         "cost no more, and a run that has ended keeps its final model. These curves are of test scores, so "
@@ -92,6 +98,7 @@ def _task_curves(analysis: Analysis, bands: pd.DataFrame) -> Iterator[Block]:
 
 def _equal_budgets(analysis: Analysis, at_budgets: pd.DataFrame, names: list[str]) -> Iterator[Block]:
     """At powers of ten from where most runs of two algorithms have a model, and where all have ended."""
+    n_tasks = at_budgets.index.get_level_values("task").nunique()
     *inner, last = at_budgets.columns.tolist()
     budgets = [budget for budget in inner if f"{budget:e}".startswith("1.000000")]
     at_budgets = at_budgets[[*budgets, last]].set_axis(
@@ -107,8 +114,8 @@ def _equal_budgets(analysis: Analysis, at_budgets: pd.DataFrame, names: list[str
     )
     texts = ranks.map("{:.2f}".format) + shares.map(lambda share: "†" if share < 1 else "")
     caption = (
-        f"Mean rank by {analysis.metric.label} at equal budgets of matches, among the algorithms with "
-        "curves; 1 is best. At the last budget every run has ended."
+        f"Mean rank by {analysis.metric.label} over {counted(n_tasks, 'task')} at equal budgets of matches, "
+        "among the algorithms with curves; 1 is best. At the last budget every run has ended."
     )
     if (shares < 1).any(axis=None):
         caption += " † Some runs have no model at that budget, and score below all others on their task."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gbmlbench.report.analysis import Analysis
-from gbmlbench.report.blocks import Block, Cell, Paragraph, Table
+from gbmlbench.report.blocks import Block, Cell, Notice, Paragraph, Table
 from gbmlbench.report.wording import listing
 from gbmlbench.stats import bayesian_signed_rank
 from gbmlbench.stats.bayes import PROBABILITIES
@@ -15,9 +15,16 @@ def section(analysis: Analysis) -> Iterator[Block]:
     rope, metric = analysis.options.rope, analysis.metric
     if rope is None or analysis.comparison is None:
         return
-    data = bayesian_signed_rank(
-        analysis.scores, rope, lower_is_better=metric.lower_is_better, control=analysis.plan.control
-    )
+    control, failed = analysis.plan.control, analysis.cells.penalised.any()
+    scores = analysis.scores.loc[:, ~failed]
+    if failed.any():
+        yield Notice(
+            f"Not tested, because a penalty for failure says nothing about the size of a difference: "
+            f"{listing(failed.index[failed])}. With --failures drop, the tasks that all finished are used."
+        )
+    if scores.shape[1] < 2 or (control is not None and control not in scores):
+        return
+    data = bayesian_signed_rank(scores, rope, lower_is_better=metric.lower_is_better, control=control)
     alike = [f"{row.a} with {row.b}" for row in data[data["equivalent"] >= CREDIBLE].itertuples()]
     outcome = (
         f"These pairs are practically equivalent: {listing(alike)}"
