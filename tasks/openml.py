@@ -39,8 +39,10 @@ def openml(
 def _fetch(about: str, target: str | None, **which: Any) -> Any:
     from sklearn.datasets import fetch_openml  # Slow to import, and most commands never need it.
 
-    try:
-        return fetch_openml(**which, target_column=target or "default-target", n_retries=1)
+    try:  # The default parser fails with pandas 3.1 on categories that look like numbers or booleans.
+        return fetch_openml(
+            **which, target_column=target or "default-target", parser="liac-arff", n_retries=1
+        )
     except KeyError as error:
         raise SettingError("target", f"{about}: {error.args[0]}") from None
     except (OSError, HTTPException) as error:

@@ -88,8 +88,9 @@ def alter(task: Task, by: Alterations) -> Task:
 
 
 def _minority(classes: dict[str, int], chosen: str | None, ratio: float) -> str:
-    if chosen is None:
-        chosen = min(reversed([name for name in classes if classes[name]]), key=classes.__getitem__)
+    if chosen is None:  # The last of the rarest, so that sampling error does not pick from balanced classes.
+        fewest = min(rows for rows in classes.values() if rows)
+        chosen = [name for name, rows in classes.items() if fewest <= rows <= 1.1 * fewest][-1]
     if chosen not in classes:
         raise SettingError("minority", unknown("class", chosen, classes))
     largest = max(rows for name, rows in classes.items() if name != chosen)

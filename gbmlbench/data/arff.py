@@ -21,12 +21,11 @@ from gbmlbench.errors import InputError, unknown
 
 def read_arff(path: Path, columns: Columns) -> Sheet:
     with opened(path) as file:
-        lines = enumerate(file, 1)
-        header = read_header(path, lines)
+        header = read_header(path, file)
         names = [attribute.name for attribute in header.attributes]
         columns = columns.resolved(path, names, None if columns.target else _output(path, header))
         kept, notes = _kept(path, header, columns)
-        rows = PlainRows(path, header.attributes, lines)
+        rows = PlainRows(path, header, file)
     try:
         cells = _parse(rows, names, {a.name for a in kept if a.kind == "numeric"}, columns)
     except ValueError:  # Read as text, the cell at fault can be found.

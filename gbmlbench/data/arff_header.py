@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TextIO
 from unicodedata import normalize
 
 from gbmlbench.data.limits import check_size
@@ -32,6 +32,7 @@ class Header:
     attributes: list[Attribute] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)  #: KEEL only; empty if the file does not say.
     outputs: list[str] = field(default_factory=list)
+    last_line: int = 0
 
 
 def split_cells(text: str) -> list[str]:
@@ -51,10 +52,11 @@ def unquoted(cell: str) -> str:
     return normalize("NFC", re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1]))
 
 
-def read_header(path: Path, lines: Iterator[tuple[int, str]]) -> Header:
-    """Consume numbered lines up to and including @data."""
+def read_header(path: Path, file: TextIO) -> Header:
+    """Consume the lines up to and including @data."""
     header = Header()
-    for line, text in lines:
+    for line, text in enumerate(file, 1):
+        header.last_line = line
         try:
             if _read_line(header, line, text.strip()) == "data":
                 break

@@ -2,12 +2,12 @@
 
 import re
 from array import array
-from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
+from typing import TextIO
 
-from gbmlbench.data.arff_header import QUOTED, Attribute, split_cells, unquoted
-from gbmlbench.data.limits import MAX_CELLS, MAX_ROWS, check_size
+from gbmlbench.data.arff_header import QUOTED, Attribute, Header, split_cells, unquoted
+from gbmlbench.data.limits import check_size
 from gbmlbench.data.text import problem, tidy
 from gbmlbench.errors import InputError
 
@@ -22,15 +22,19 @@ _SPARSE_CELL = re.compile(r"([0-9]+)\s+(.+)")
 _WEIGHT = re.compile(r",\s*\{[^{}]*\}\s*(?:%.*)?$")
 
 
+def _is_plain(text: str) -> bool:
+    return not any(special in text for special in "'\"%{\0")
+
+
 class PlainRows:
     """The rows as comma-separated bytes with no quoting, comments or omitted cells."""
 
-    def __init__(self, path: Path, attributes: list[Attribute], lines: Iterator[tuple[int, str]]) -> None:
+    def __init__(self, path: Path, header: Header, file: TextIO) -> None:
         self.content = BytesIO()
         self.lines = array("q")  #: The line in the file of each row.
         self._stand_ins: dict[str, str] = {}
-        self._omitted = [self._omitted_cell(attribute) for attribute in attributes]
-        self._read(path, lines)
+        self._omitted = [self._omitted_cell(attribute) for attribute in header.attributes]
+        self._read(path, file, header.last_line + 1)
         self._values = {stand_in: value for value, stand_in in self._stand_ins.items()}
 
     def value(self, cell: str) -> str | None:
@@ -39,24 +43,30 @@ class PlainRows:
             return self._values[cell]
         return None if cell.strip() in MISSING else tidy(cell)
 
-    def _read(self, path: Path, lines: Iterator[tuple[int, str]]) -> None:
+    def _read(self, path: Path, file: TextIO, line: int) -> None:
         width = len(self._omitted)
-        most_rows = min(MAX_ROWS, MAX_CELLS // width)
-        for line, text in lines:
-            is_special = "'" in text or '"' in text or "%" in text or "{" in text or "\0" in text
-            if is_special or text.count(",") != width - 1 or width == 1:
-                try:
-                    text = self._rewritten(text.strip())
-                except ValueError as error:
-                    raise problem(path, line, str(error)) from None
-                if not text:
-                    continue
-            self.content.write(text.encode())
-            self.lines.append(line)
-            if len(self.lines) > most_rows:
-                check_size(path, len(self.lines), width)
+        while block := file.readlines(1 << 16):
+            text = "".join(block)
+            if _is_plain(text) and {row.count(",") for row in block} == {width - 1} and width > 1:
+                self.content.write(text.encode())
+                self.lines.extend(range(line, line + len(block)))
+            else:
+                self._rewrite_block(path, block, line)
+            line += len(block)
+            check_size(path, len(self.lines), width)
         if not self.lines:
             raise InputError(f"{path}: there are no rows under @data")
+
+    def _rewrite_block(self, path: Path, block: list[str], first_line: int) -> None:
+        for line, text in enumerate(block, first_line):
+            try:
+                row = self._rewritten(text.strip())
+            except ValueError as error:
+                raise problem(path, line, str(error)) from None
+            if row:
+                self.content.write(row.encode())
+                self.lines.append(line)
+                check_size(path, len(self.lines), len(self._omitted))  # A short sparse row can be wide.
 
     def _rewritten(self, text: str) -> str:
         """One line as plain CSV; empty if it holds no row."""

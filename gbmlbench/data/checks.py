@@ -89,13 +89,13 @@ def _check_not_numbers(sheet: Sheet, column: Column) -> None:
     words = counts[~values.str.fullmatch(_DRESSED_NUMBER)]
     if len(counts) <= _FEW_VALUES:
         is_measured = values.str.fullmatch(r"[-+]?\d+[.,]\d+").any()
-        is_numeric = 0 < words.sum() < counts.sum() / 2 and (is_measured or (words == 1).any())
+        is_numeric = bool(0 < words.sum() < counts.sum() / 2 and (is_measured or (words == 1).any()))
     else:
         is_numeric = len(words) < len(counts) / 2
     if is_numeric:
         odd = words.index if len(words) else values.index[~values.str.fullmatch(NUMBER)]
         rows = column.isin(odd) if len(odd) else column.notna()
-        cause = f"column {column.name!r} looks numeric, but has the text {column[rows].iloc[0]!r}"
+        cause = f"column {column.name!r} looks numeric, but has the text {column[rows].iloc[0][:40]!r}"
         raise sheet.problem(
             rows, f"{cause}; correct it, add it to `missing`, or list the column under `nominal`"
         )

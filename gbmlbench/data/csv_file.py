@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from gbmlbench.data.delimited import NUMBER, Table, table_of
 from gbmlbench.data.layout import Layout, find_layout
@@ -27,8 +28,8 @@ _NOT_AVAILABLE = [
     for word in ("NA", "N/A", "#N/A", "NaN", "Null", "None")
     for spelling in (word, word.lower(), word.upper())
 ]
-_ANY_NUMBER = NUMBER.replace(r"\.", "[.,]")
-_CELLS_INSPECTED = 20_000
+_IS_NUMBER = re.compile(NUMBER.replace(r"\.", "[.,]")).fullmatch
+_CELLS_INSPECTED = 2_000
 
 
 def read_csv(path: Path, columns: Columns) -> Sheet:
@@ -69,13 +70,13 @@ def _count_separators(layout: Layout) -> int | None:
 def _check_header(layout: Layout, top: Table, columns: Columns) -> None:
     """Taking a row of data for the header would drop it silently."""
     names = [name for name in layout.header if name]
-    numeric = [name for name in names if _holds_numbers(top.cells[name], name, columns)]
+    numeric = [name for name in names if _holds_numbers(top.cells[name].tolist(), name, columns)]
     is_numbered = numeric[:3] in (["0", "1", "2"], ["1", "2", "3"], ["0", "1"], ["1", "2"])
-    named_by_numbers = numeric and all(re.fullmatch(_ANY_NUMBER, name) or name == "?" for name in numeric)
-    repeats = top.cells[names] == names
-    if (again := repeats.all(axis="columns")).any():
-        raise problem(layout.path, again.index[again][0], "this row repeats the header")
-    if (named_by_numbers and not is_numbered) or repeats.any().mean() > 0.5:
+    named_by_numbers = numeric and all(_IS_NUMBER(name) or name == "?" for name in numeric)
+    repeats = top.cells[names].to_numpy() == np.array(names, dtype=object)
+    if (again := repeats.all(axis=1)).any():
+        raise problem(layout.path, top.cells.index[again][0], "this row repeats the header")
+    if (named_by_numbers and not is_numbered) or repeats.any(axis=0).mean() > 0.5:
         cause = "this looks like data, not a header; set `header = false`, or `header = true` if it is one"
         raise problem(layout.path, layout.header_line, cause)
 
@@ -86,7 +87,7 @@ def _holds_numbers(cells: Iterable[str], name: str, columns: Columns) -> bool:
         return False
     filled = set(cells).difference(MISSING, columns.missing)
     numbers = filled.difference(_NOT_AVAILABLE)
-    all_numbers = all(re.fullmatch(_ANY_NUMBER, cell) for cell in numbers)
+    all_numbers = all(map(_IS_NUMBER, numbers))
     return name in columns.numeric or (all_numbers and bool(numbers or not filled))
 
 
@@ -97,12 +98,15 @@ def _read_quickly(
     if separators is None or top.decimal_marks == {",", "."}:
         return None
     kept = [name for name in layout.header if name and name not in columns.ignore]
-    numeric = {name for name in kept if _holds_numbers(top.cells[name], name, columns)}
+    decimal = "," if top.decimal_marks == {","} else "."
+    started = {name for name in kept if not set(top.cells[name].tolist()) <= {*MISSING, *columns.missing}}
+    numeric = {name for name in started if _holds_numbers(top.cells[name].tolist(), name, columns)}
     try:
-        frame = _parse(layout, numeric, columns, decimal="," if top.decimal_marks == {","} else ".")
+        frame = _parse(layout, numeric, columns, decimal)
+        for name in {*kept} - numeric:
+            if _holds_numbers(cells := list(map(tidy, frame[name].cat.categories)), name, columns):
+                frame[name] = _late_numbers(cells, columns, decimal)[frame[name].cat.codes]
     except ValueError:
-        return None
-    if any(_holds_numbers(frame[name].cat.categories.map(tidy), name, columns) for name in {*kept} - numeric):
         return None
     if _rows_are_whole(frame, layout, str(columns.target), separators):
         return frame
@@ -117,6 +121,17 @@ def _parse(layout: Layout, numeric: Collection[str], columns: Columns, decimal: 
     with opened(layout.path) as file:
         list(islice(file, layout.lines_above))
         return parse(file, names, numeric, missing, sep=layout.separator, decimal=decimal)
+
+
+def _late_numbers(cells: list[str], columns: Columns, decimal: str) -> NDArray[np.float64]:
+    """The values of a column whose first rows held no number. Raises ValueError on any other cell."""
+    missing = {*MISSING, *_NOT_AVAILABLE, *columns.missing}
+    number = re.compile(NUMBER.replace(r"\.", re.escape(decimal)))
+    if not all(cell in missing or number.fullmatch(cell) for cell in cells):
+        raise ValueError("not a number")
+    return np.array(
+        [*(np.nan if cell in missing else float(cell.replace(",", ".")) for cell in cells), np.nan]
+    )
 
 
 def _rows_are_whole(frame: pd.DataFrame, layout: Layout, target: str, separators: int) -> bool:
@@ -137,7 +152,7 @@ def _read_carefully(table: Table, kept: list[str], columns: Columns) -> pd.DataF
     typed: dict[str, Column] = {}
     for name in kept:
         cells = table.cells[name]
-        if not _holds_numbers(cells, name, columns):
+        if not _holds_numbers(cells.tolist(), name, columns):
             typed[name] = cells.astype("category")
             continue
         typed[name] = table.numbers(name)

@@ -1,9 +1,11 @@
 """pandas' compiled CSV parser, with all its guessing turned off."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from typing import IO, Any
 
 import pandas as pd
+from pandas.errors import ParserWarning
 
 from gbmlbench.data.sheet import categorical
 
@@ -15,17 +17,17 @@ def parse(
 
     Asking pandas for categories would not do: it merges 1, 01 and 1.0, and turns `true` into True.
     """
-    frame: pd.DataFrame = pd.read_csv(
-        file,
-        names=list(names),
-        index_col=False,
-        dtype=dict.fromkeys(names, "object") | dict.fromkeys(numeric, "float64"),
-        skipinitialspace=True,
-        keep_default_na=False,
-        na_values=dict.fromkeys(numeric, missing),
-        **dialect,
-    )
-    frame = frame.reset_index(drop=True)
+    with warnings.catch_warnings(action="ignore", category=ParserWarning):  # Callers check the width of rows.
+        frame: pd.DataFrame = pd.read_csv(
+            file,
+            names=list(names),
+            index_col=False,
+            dtype=dict.fromkeys(names, "object") | dict.fromkeys(numeric, "float64"),
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=dict.fromkeys(numeric, missing),
+            **dialect,
+        )
     typed = {
         name: frame[name] if name in numeric else categorical(*pd.factorize(frame[name])) for name in names
     }
