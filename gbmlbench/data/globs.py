@@ -11,7 +11,7 @@ from gbmlbench.errors import SettingError
 
 
 def expand(label: str, settings: Mapping[str, Any], base: Path) -> dict[str, Mapping[str, Any]]:
-    """Settings by label. In the label, `folds` and `test`, a `*` stands for the name of each file."""
+    """Settings by label. A `*` is the file's name in the label, and what it matched in `folds` and `test`."""
     path = settings.get("path")
     if not isinstance(path, str | Path) or not glob.has_magic(str(path)) or (base / path).exists():
         return {label: settings}
@@ -21,7 +21,8 @@ def expand(label: str, settings: Mapping[str, Any], base: Path) -> dict[str, Map
         raise SettingError("path", f"no file matches {base / pattern}")
     entries: dict[str, Mapping[str, Any]] = {}
     for file in files:
-        name = _name(pattern, file)
+        prefix, matched = _name(pattern, file)
+        name = prefix + matched
         own_label = label.replace("*", name) if "*" in label else f"{label}-{name}"
         if own_label in entries:
             raise SettingError("path", f"{entries[own_label]['path']} and {file} would both be {own_label!r}")
@@ -30,14 +31,14 @@ def expand(label: str, settings: Mapping[str, Any], base: Path) -> dict[str, Map
         }
         entries[own_label] = {
             **settings,
-            **{key: str(value).replace("*", name) for key, value in beside.items()},
+            **{key: str(value).replace("*", matched) for key, value in beside.items()},
             "path": file,
         }
     return entries
 
 
-def _name(pattern: str, file: str) -> str:
-    """What a pattern's only `*` matched, or else the file's stem."""
+def _name(pattern: str, file: str) -> tuple[str, str]:
+    """The start of the name before a pattern's only `*`, and what that matched; or else the file's stem."""
     before, star, after = pattern.partition("*")
-    matched = re.fullmatch(f"{re.escape(before)}(.+){re.escape(after)}", file) if star and after else None
-    return matched[1] if matched else Path(file).stem
+    matched = re.fullmatch(f"{re.escape(before)}(.*){re.escape(after)}", file) if star and after else None
+    return (before.rpartition(os.sep)[2], matched[1]) if matched else ("", Path(file).stem)

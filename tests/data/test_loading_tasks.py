@@ -67,6 +67,7 @@ def test_a_glob_gives_a_task_for_each_file(write, tmp_path):
         "mine-b": "b",
     }
     assert list(load_tasks("*", settings, base, 2)) == ["a", "b"]
+    assert list(load_tasks("*", {"path": "a-tr*.csv", "test": "a-test.csv"}, base, 2)) == ["a-train"]
     assert list(load_tasks("one", {"path": "sets [1]/a-train.csv"}, tmp_path, 2)) == ["one"]
 
 
