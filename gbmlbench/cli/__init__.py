@@ -5,7 +5,7 @@ import sys
 import typer
 
 from gbmlbench import __version__
-from gbmlbench.cli import repeat, report, run, show, status
+from gbmlbench.cli import check, listing, new, repeat, report, run, show, status
 from gbmlbench.cli.terminal import complain
 from gbmlbench.errors import InputError
 
@@ -17,6 +17,9 @@ app.command()(report.report)
 app.command()(status.status)
 app.command()(show.show)
 app.command()(repeat.repeat)
+app.command("list")(listing.list_)
+app.command()(new.new)
+app.command()(check.check)
 
 
 def _print_version(wanted: bool) -> None:

@@ -69,6 +69,7 @@ def _start_private(stack: ExitStack, cores: int) -> None:
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         "RAY_task_events_report_interval_ms": "0",
+        "RAY_worker_niceness": "0",  # at Ray's 15, any other busy program starves runs into timeouts
     }
     folder = _short_temporary_folder()
     stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -125,7 +126,7 @@ def _cause(error: BaseException) -> str:
         return text[text.rindex("Version mismatch") :][:300]
     if "authenticat" in text.lower():
         return "it refused the token; set RAY_AUTH_MODE=token and RAY_AUTH_TOKEN as on the head"
-    return text[:300]
+    return (str(error).strip() or type(error).__name__).splitlines()[-1][:300]  # the end of a traceback
 
 
 def _init(stack: ExitStack, address: str, **options: Any) -> None:

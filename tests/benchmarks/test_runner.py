@@ -15,24 +15,31 @@ from gbmlbench.runner.machine import usable_cores
 PLUGIN = Path(__file__).parent.parent / "runner" / "learners.py"
 
 DRIVER = """
-import json, resource, sys, time
+import itertools, json, resource, sys, time
 import gbmlbench
 from gbmlbench.store.writer import Writer
 
-arrivals, add = [], Writer.add
+suite = gbmlbench.Suite(**json.loads(sys.argv[1]))
+add, arrivals, marks = Writer.add, itertools.count(1), []
 
-def timed_add(*arguments):
-    arrivals.append(time.monotonic())
+def clocks():
+    import psutil  # Ray brings it
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return time.monotonic(), sum(sum(process.cpu_times()[:2]) for process in processes)
+
+def add_and_mark(*arguments):
+    if next(arrivals) in (suite.n_runs // 10, 9 * suite.n_runs // 10):
+        marks.append(clocks())
     add(*arguments)
 
-Writer.add = timed_add
-suite = gbmlbench.Suite(**json.loads(sys.argv[1]))
+Writer.add = add_and_mark
 experiment = gbmlbench.run(suite, sys.argv[2], report=json.loads(sys.argv[3]), progress=False)
 assert experiment.ok
 usage = resource.getrusage(resource.RUSAGE_SELF)
 print(json.dumps({
     "runs": len(experiment.runs),
-    "first_to_last_result_seconds": arrivals[-1] - arrivals[0],
+    "steady_runs_a_second": 0.8 * suite.n_runs / (marks[1][0] - marks[0][0]),
+    "steady_cpu_ms_a_run": 1000 * (marks[1][1] - marks[0][1]) / (0.8 * suite.n_runs),  # of all processes
     "fit_seconds": experiment.runs["fit_seconds"].sum(),
     "driver_cpu_seconds": usage.ru_utime + usage.ru_stime,
     "driver_peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
@@ -56,10 +63,13 @@ def publish(benchmark, figures):
     print({name: round(value, 3) for name, value in figures.items()})
 
 
-@pytest.mark.parametrize("runs", [10_000, 100_000])
-def test_trivial_runs(benchmark, tmp_path, runs):
-    """The majority class on iris, from starting Python to the finished report."""
-    figures = measure(benchmark, tmp_path, True, algorithms=["majority"], tasks=["iris"], seeds=runs // 10)
+@pytest.mark.parametrize(
+    ("use", "runs"), [("learners:Guess", 5_000), ("learners:Guess", 100_000), ("majority", 5_000)]
+)
+def test_trivial_runs(benchmark, tmp_path, use, runs):
+    """Runs on iris, each split, scored and stored, from starting Python to the finished report."""
+    suite = {"algorithms": {"it": {"use": use}}, "tasks": ["iris"], "plugins": [str(PLUGIN)]}
+    figures = measure(benchmark, tmp_path, True, seeds=runs // 10, **suite)
     publish(benchmark, figures | {"runs_a_second": runs / figures["seconds"]})
 
 

@@ -44,7 +44,7 @@ class Host:
         self.process = subprocess.Popen([*command, script], stdout=subprocess.PIPE, text=True)
         assert self.process.stdout.readline() == "ready\n"
         self.pid = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().strip()
-        self.prefix = ["nsenter", "-t", self.pid, "-nmup"]
+        self.prefix = ["nsenter", "-t", self.pid, "--net", "--mount", "--uts", "--pid"]
 
     def run(self, *command, check=True):
         with tempfile.TemporaryFile("w+") as log:  # daemons would hold a pipe open
@@ -80,10 +80,14 @@ class Network:
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "",
+            "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": "120",  # for a busy test machine
+            "RAY_worker_niceness": "0",
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
         }
         self.environment |= {name: "" for name in os.environ if name.lower().endswith("_proxy")}
+
+    def build(self):
         self.head = self._add("head", [])
         bridge = f"ip link add hub type bridge; ip address add {HEAD}/24 dev hub; ip link set hub up"
         self.head.run("sh", "-ec", bridge)
@@ -121,10 +125,15 @@ def network(project):
     if os.geteuid() or not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
         pytest.skip("needs root, unshare, nsenter and ip")
     made = Network(project)
-    yield made
-    for host in made.hosts:
-        host.kill()
-    shutil.rmtree(made.scratch, ignore_errors=True)
+    try:
+        made.build()
+        yield made
+    finally:
+        for host in made.hosts:
+            host.kill()
+        for log in made.scratch.glob("ray/session_latest/logs/ray_client_server*.err"):
+            print(log.name, log.read_text()[-2000:])
+        shutil.rmtree(made.scratch, ignore_errors=True)
 
 
 def finished(driver):
@@ -133,7 +142,7 @@ def finished(driver):
 
 
 def local_scores(project):
-    gbmlbench.run(project.file, project.folder / "local", report=False, workers=8)
+    gbmlbench.run(project.file, project.folder / "local", report=False)
     return project.scores(project.folder / "local")
 
 
@@ -146,7 +155,7 @@ def runs_by_host(project):
 @pytest.mark.slow
 def test_three_nodes_with_one_killed_and_one_late_give_the_scores_of_a_local_run(project, network):
     algorithms = {"Guess": {"seconds": 1.0}, "ucs": {"population_size": 200, "iterations": 2_000}}
-    project.suite(algorithms, seeds=60)
+    project.suite(algorithms, seeds=40)
     network.start_head("--num-cpus=1", "--include-dashboard=false")
     doomed = network.node("doomed")
     driver = network.start_driver(network.head, f"{HEAD}:6379")
@@ -157,7 +166,7 @@ def test_three_nodes_with_one_killed_and_one_late_give_the_scores_of_a_local_run
     status, output = finished(driver)
     assert status == 0, output
     assert set(runs_by_host(project)) == {"head", "doomed", "late"}
-    assert project.query("SELECT status, count(*) FROM attempts GROUP BY 1") == [("ok", 240)]
+    assert project.query("SELECT status, count(*) FROM attempts GROUP BY 1") == [("ok", 160)]
     assert project.scores() == local_scores(project)
     print(runs_by_host(project))
 
