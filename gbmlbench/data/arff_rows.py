@@ -6,12 +6,15 @@ from io import BytesIO
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from gbmlbench.data.arff_header import QUOTED, Attribute, Header, split_cells, unquoted
 from gbmlbench.data.limits import check_size
 from gbmlbench.data.text import problem, tidy
 from gbmlbench.errors import InputError
 
 MISSING = ("", "?", "<null>", "<NULL>", "<Null>")
+_ORDINARY = bytes(set(range(256)) - set(b",\n'\"%{\0"))
 _STAND_IN = "\x01"  # Followed by a number, it stands for a value that plain CSV cannot hold.
 _PLAIN = r"""[^\s'"%{},\\?<\0\x01](?:[^'"%{},\\\0\x01]*+(?<!\s))?"""
 _IS_PLAIN = re.compile(_PLAIN).fullmatch
@@ -22,8 +25,9 @@ _SPARSE_CELL = re.compile(r"([0-9]+)\s+(.+)")
 _WEIGHT = re.compile(r",\s*\{[^{}]*\}\s*(?:%.*)?$")
 
 
-def _is_plain(text: str) -> bool:
-    return not any(special in text for special in "'\"%{\0")
+def _is_plain(content: bytes, rows: int, width: int) -> bool:
+    """Whether the only punctuation is the right number of commas on every line."""
+    return width > 1 and content.translate(None, _ORDINARY) == (b"," * (width - 1) + b"\n") * rows
 
 
 class PlainRows:
@@ -45,14 +49,14 @@ class PlainRows:
 
     def _read(self, path: Path, file: TextIO, line: int) -> None:
         width = len(self._omitted)
-        while block := file.readlines(1 << 16):
-            text = "".join(block)
-            if _is_plain(text) and {row.count(",") for row in block} == {width - 1} and width > 1:
-                self.content.write(text.encode())
-                self.lines.extend(range(line, line + len(block)))
+        while block := file.read(1 << 16) + file.readline():
+            content, rows = block.encode(), block.count("\n")
+            if block.endswith("\n") and _is_plain(content, rows, width):
+                self.content.write(content)
+                self.lines.frombytes(np.arange(line, line + rows, dtype=np.int64).tobytes())
             else:
-                self._rewrite_block(path, block, line)
-            line += len(block)
+                self._rewrite_block(path, block.split("\n"), line)
+            line += rows
             check_size(path, len(self.lines), width)
         if not self.lines:
             raise InputError(f"{path}: there are no rows under @data")
