@@ -42,8 +42,6 @@ def run(
         Console().print(experiment.report.terminal())
     print_problems(experiment.runs, folder)
     say(f"{counted(len(experiment.runs), 'run')}, {experiment.n_new:,} done now: {folder / 'runs.csv'}")
-    if experiment.report is not None:
-        say(f"Report: {folder / 'report' / 'index.html'}")
     raise typer.Exit(0 if experiment.ok else 1)
 
 

@@ -89,9 +89,10 @@ class Backlog:
             for pair, taken in self._next.items()
         )
 
-    def _rank(self, pair: Pair) -> tuple[bool, int, float]:
-        """Lower goes first."""
-        demoted = self.is_demoted(pair.algorithm)
+    def _rank(self, pair: Pair) -> tuple[int, int, float]:
+        """Lower goes first. Retries go last, or a job that is often pre-empted might do nothing else."""
+        is_retry = self._next[pair] >= len(pair.left) - pair.n_retries
+        demoted = 2 * is_retry + self.is_demoted(pair.algorithm)
         if pair.seconds is not None:
             return demoted, 2, -pair.seconds
         if taken := self._next[pair]:

@@ -51,7 +51,12 @@ def connected(address: str | None = None, workers: int | None = None) -> Iterato
             _start_private(stack, workers or usable_cores())
         else:
             _join(stack, "auto" if address is None else address)
-        yield
+        try:
+            yield
+        except BrokenPipeError:  # our own output, not the cluster
+            raise
+        except ConnectionError as error:
+            raise ClusterError(f"lost the cluster ({_cause(error)}); the same command goes on") from error
 
 
 def _worker_environment() -> dict[str, str]:

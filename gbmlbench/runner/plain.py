@@ -62,7 +62,8 @@ class PlainLearner:
     matches_ = None
 
     def __init__(self, estimator: Any, random_state: int) -> None:
-        if any(base.__name__ == "RegressorMixin" for base in type(estimator).__mro__):
+        bases = {base.__name__ for base in type(estimator).__mro__}
+        if "RegressorMixin" in bases and "ClassifierMixin" not in bases:  # scikit-eLCS has both
             raise NotApplicable(f"{type(estimator).__name__} is a regressor, and this task has classes")
         self._estimator = estimator
         parameters = _parameters(estimator)

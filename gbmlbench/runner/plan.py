@@ -31,8 +31,9 @@ class Pair:
     job: Job
     key: str  #: With a seed and a fold, the key of a run.
     n_runs: int
-    left: list[RunId]  #: Runs without a result, and those that failed or timed out.
+    left: list[RunId]  #: Runs never tried, and then those that failed or timed out.
     seconds: float | None = None  #: What a run takes, once that is known.
+    n_retries: int = 0
 
 
 class Plan:
@@ -51,7 +52,11 @@ class Plan:
         """Leave out the runs that the folder holds, and learn from them how long the rest will take."""
         for stored, pair in zip(read_progress(folder, [p.key for p in self.pairs]), self.pairs, strict=True):
             done = {run: seconds for run, (status, seconds) in stored.items() if status in ("ok", "skipped")}
-            pair.left = [run for run in pair.left if run not in done]
+            retries = [run for run in pair.left if run in stored and run not in done]
+            pair.left, pair.n_retries = (
+                [run for run in pair.left if run not in stored] + retries,
+                len(retries),
+            )
             pair.seconds = sum(done.values()) / len(done) if done else None
 
     def to_do(self) -> list[Pair]:

@@ -122,4 +122,5 @@ def _failure(error: BaseException) -> Outcome:
 
 def _one_line(error: BaseException) -> str:
     text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return " ".join(text.split()).removesuffix(":")[:500]
+    line = " ".join(text.split()).removesuffix(":")[:500]
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in line)

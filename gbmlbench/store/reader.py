@@ -5,8 +5,9 @@ Each query covers one algorithm on one task and is fetched whole, so the driver 
 
 import json
 import sqlite3
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -81,7 +82,7 @@ def read_results(folder: str | Path, *, curves: bool = True) -> Results:
     """The runs of the suite that last ran in the folder. Those not yet done are `pending`."""
     folder = Path(folder)
     design = read_design(folder)
-    runs, points, sessions = _Columns(), _Columns(), set()
+    runs, points, sessions = _Columns(list), _Columns(partial(array, "d")), set()
     columns = f"session, status, message, n_train, n_test, metrics, details, {'curve' if curves else 'NULL'}"
     with connect(folder) as connection:
         for algorithm, keys in design.keys.items():
@@ -111,8 +112,9 @@ _PENDING = [None, "pending", "", None, None, "{}", "{}", None]
 class _Columns:
     """A table built a few rows at a time, whose columns are not known beforehand."""
 
-    def __init__(self) -> None:
-        self._columns: dict[str, list[Any]] = defaultdict(list)
+    def __init__(self, new_column: Callable[[], MutableSequence[Any]]) -> None:
+        self._columns: dict[str, MutableSequence[Any]] = defaultdict(new_column)
+        self._columns.update({name: [] for name in _RUN})
         self._rows = 0
 
     def extend(self, rows: int, columns: dict[str, list[Any]]) -> None:
@@ -120,7 +122,7 @@ class _Columns:
             self._padded(name).extend(values)
         self._rows += rows
 
-    def _padded(self, name: str) -> list[Any]:
+    def _padded(self, name: str) -> MutableSequence[Any]:
         column = self._columns[name]
         if len(column) < self._rows:
             column.extend([np.nan] * (self._rows - len(column)))

@@ -28,6 +28,13 @@ def test_each_pair_is_timed_once_and_then_long_runs_go_first():
     assert order == "abbbccaa"
 
 
+def test_retries_wait_for_runs_that_were_never_tried():
+    slow = pair("slow", 3, seconds=600)
+    slow.n_retries = 2
+    backlog = Backlog([slow, pair("quick", 2, seconds=1)])
+    assert [backlog.take().pair.algorithm for _ in range(5)] == ["slow", "quick", "quick", "slow", "slow"]
+
+
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=5), st.randoms())
 def test_every_run_ends_once_whatever_happens(sizes, random):
     pairs = [pair(str(index), size) for index, size in enumerate(sizes)]

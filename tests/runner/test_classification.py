@@ -137,6 +137,14 @@ def test_class_weights_go_by_the_datas_own_labels():
         one_run({"use": TREE, "class_weight": {"virginca": 9}})
 
 
+def test_a_classifier_system_from_pypi_competes():
+    pytest.importorskip("skeLCS")
+    elcs = {"use": "skeLCS:eLCS", "N": 200, "learning_iterations": 1_000}
+    first, second = (one_run(elcs).outcome for _ in range(2))
+    assert first.metrics["accuracy"] > 0.7
+    assert first.attachments == second.attachments
+
+
 def test_a_regressor_is_not_scored_as_a_classifier():
     outcome = one_run({"use": "sklearn.tree:DecisionTreeRegressor"}).outcome
     assert (outcome.status, "is a regressor" in outcome.message) == ("skipped", True)
