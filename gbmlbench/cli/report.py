@@ -6,13 +6,10 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-_TESTS = "Other tests"
-
 
 def report(
     sources: Annotated[
-        list[Path],
-        Argument(metavar="SOURCE...", help="Results folders or CSV files of scores, wide or long."),
+        list[Path], Argument(metavar="SOURCE", help="Results folders or CSV files of scores, wide or long.")
     ],
     out: Annotated[
         Path | None,
@@ -36,33 +33,23 @@ def report(
     failures: Annotated[
         str, Option(metavar="POLICY", help="What a failed run does: worst, severe, drop or refuse.")
     ] = "worst",
-    omnibus: Annotated[
-        str, Option(metavar="TEST", help="friedman, aligned-ranks or quade.", rich_help_panel=_TESTS)
-    ] = "friedman",
+    omnibus: Annotated[str, Option(metavar="TEST", help="friedman, aligned-ranks or quade.")] = "friedman",
     post_hoc: Annotated[
-        str,
-        Option(
-            metavar="TEST", help="wilcoxon, mean-ranks, nemenyi or bonferroni-dunn.", rich_help_panel=_TESTS
-        ),
+        str, Option(metavar="TEST", help="wilcoxon, mean-ranks, nemenyi or bonferroni-dunn.")
     ] = "wilcoxon",
     adjust: Annotated[
         str,
         Option(
             metavar="METHOD",
             help="holm, bonferroni, hochberg, hommel, finner, li, shaffer or bergmann-hommel.",
-            rich_help_panel=_TESTS,
         ),
     ] = "holm",
-    alpha: Annotated[float, Option(help="The significance level.", rich_help_panel=_TESTS)] = 0.05,
+    alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
     rope: Annotated[
-        float | None,
-        Option(
-            help="Add Bayesian tests: differences up to this do not matter, such as 0.01.",
-            rich_help_panel=_TESTS,
-        ),
+        float | None, Option(help="Add Bayesian tests: differences up to this do not matter, such as 0.01.")
     ] = None,
     per_task_tests: Annotated[
-        bool, Option("--per-task-tests", help="Also test the pairs within each task.", rich_help_panel=_TESTS)
+        bool, Option("--per-task-tests", help="Also test the pairs within each task.")
     ] = False,
 ) -> None:
     """Compare algorithms statistically, and write a page, tables and figures."""

@@ -56,6 +56,7 @@ class Data:
     """Numbers that are too many to print, written only as CSV."""
 
     name: str
+    caption: str
     data: pd.DataFrame
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from gbmlbench.errors import InputError, unknown
 
-#: What a failed run does. `worst` scores it just below every other run on its task. `severe` puts it
-#: further below than any two runs on one task are apart. `drop` leaves the task out for every algorithm.
+#: What a failed run does. `worst` scores it slightly worse than every other run on its task, and `severe`
+#: by more than any two runs on one task are apart. `drop` leaves the task out for every algorithm.
 FAILURE_POLICIES = ("worst", "severe", "drop", "refuse")
 STATUSES = ("ok", "failed", "timeout", "skipped", "pending")
 

@@ -51,7 +51,7 @@ def curve_bands(at_budgets: pd.DataFrame) -> pd.DataFrame:
 def ranks_at(at_budgets: pd.DataFrame, *, lower_is_better: bool = False) -> pd.DataFrame:
     """From `scores_at`: `algorithm`, `matches`, `mean_rank` and `with_model`, a share of its runs.
 
-    A run with no model yet scores below every other on its task. Where none has one, all tie.
+    A run with no model yet scores worse than every other on its task. Where none has one, all tie.
     """
     task, _ = pd.factorize(at_budgets.index.get_level_values("task"))
     algorithm, names = pd.factorize(at_budgets.index.get_level_values("algorithm"))
@@ -74,4 +74,4 @@ def _run_of(curves: pd.DataFrame, runs: pd.DataFrame) -> NDArray[np.intp]:
         values = np.asarray(curves[column])
         starts[1:] |= values[1:] != values[:-1]
     found = pd.MultiIndex.from_frame(runs[key]).get_indexer(pd.MultiIndex.from_frame(curves.loc[starts, key]))
-    return found.take(np.cumsum(starts) - 1)
+    return np.asarray(found[np.cumsum(starts) - 1])

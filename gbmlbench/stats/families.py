@@ -1,9 +1,11 @@
 """One score for each family on each task, never chosen by that score."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from gbmlbench.errors import InputError
 from gbmlbench.stats.ranks import task_ranks
@@ -20,22 +22,36 @@ def representatives(
     """The algorithm that stands for each family (a column) on each task (a row).
 
     It is the member `named` beforehand, or else the one with the best mean rank within the family on the
-    other tasks; the first in `scores` wins a tie. `groups` maps variants of one problem to a shared name,
-    and they are held out together, unless no other task would be left.
+    earlier tasks, in an order that no score affects. The first task then only serves to choose, and has no
+    row. `groups` maps variants of one problem to a shared name; none of them is earlier than another.
+
+    Choosing on all the other tasks would tie every choice to every score, and a test across tasks would then
+    reject far too often.
     """
     members: dict[str, list[str]] = {}
     for algorithm in scores.columns:
         if algorithm in families:
             members.setdefault(families[algorithm], []).append(algorithm)
-    problems = [("group", groups[task]) if groups and task in groups else task for task in scores.index]
-    held_out = pd.factorize(pd.Series(problems))[0] if len(set(problems)) > 1 else np.arange(len(scores))
-    chosen = {}
+    turn = _turns(list(scores.index), groups or {})
+    chosen, choosing = {}, False
     for family, candidates in members.items():
-        candidates = [algorithm for algorithm in candidates if algorithm in named] or candidates
-        ranks = task_ranks(scores[candidates], lower_is_better=lower_is_better)
-        elsewhere = ranks.sum() - ranks.groupby(held_out).transform("sum")
-        chosen[family] = elsewhere.idxmin(axis=1)
-    return pd.DataFrame(chosen, index=scores.index)
+        candidates = sorted([algorithm for algorithm in candidates if algorithm in named] or candidates)
+        ranks = task_ranks(scores[candidates], lower_is_better=lower_is_better).groupby(turn).sum()
+        chosen[family] = (ranks.cumsum() - ranks).idxmin(axis=1).to_numpy()[turn]
+        choosing |= len(candidates) > 1
+    table = pd.DataFrame(chosen, index=scores.index)
+    return table[turn > 0] if choosing else table
+
+
+def _turns(tasks: list[str], groups: Mapping[str, str]) -> NDArray[np.intp]:
+    """Each task's place in the order: problems with fewer variants first, then by name."""
+    problems = [(task in groups, groups.get(task, task)) for task in tasks]
+    if len(set(problems)) == 1:
+        problems = [(False, task) for task in tasks]
+    sizes = Counter(problems)
+    order = sorted(sizes, key=lambda problem: (sizes[problem], problem[1], problem))
+    place = {problem: position for position, problem in enumerate(order)}
+    return np.array([place[problem] for problem in problems], dtype=np.intp)
 
 
 def by_family(table: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:

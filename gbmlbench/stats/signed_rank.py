@@ -54,8 +54,10 @@ def wilcoxon(
 
 def _exact_p(ranks: Floats, smaller_sum: float) -> float:
     """Count the sign assignments whose sum is as small. Doubling makes average ranks whole numbers."""
-    ways = np.zeros(round(2 * smaller_sum) + 1)
+    ways, reach = np.zeros(round(2 * smaller_sum) + 1), 1
     ways[0] = 1.0
     for step in np.sort(2 * ranks).astype(int).tolist():
-        ways[step:] += ways[:-step].copy()
+        reach = min(reach + step, len(ways))
+        if step < reach:
+            ways[step:reach] += ways[: reach - step].copy()
     return min(1.0, math.ldexp(ways.sum(), 1 - len(ranks)))

@@ -162,7 +162,7 @@ def test_a_family_sends_its_named_member_or_its_best_elsewhere(results, report_o
     assert table(report_of(folder), "families").iloc[0].tolist() == [
         "michigan",
         "xcs",
-        "best of 2 on the other tasks",
+        "best of 2 on earlier tasks",
         1,
     ]
     folder.algorithms["ucs"] = replace(folder.algorithms["ucs"], representative=True)

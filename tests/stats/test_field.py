@@ -25,13 +25,24 @@ def test_scores_on_a_task_or_its_variants_never_choose_its_representative(seed, 
     assert before.loc[list(groups)].equals(after.loc[list(groups)])
 
 
-def test_a_larger_family_gains_nothing_from_noise():
-    gaps = []
-    for seed in range(100):
-        scores = noise(seed)
-        chosen = stats.by_family(scores, stats.representatives(scores, FAMILIES))
-        gaps.append((chosen["michigan"] - chosen["irl"]).mean())
-    assert abs(np.mean(gaps)) < 3 * np.std(gaps) / 10
+def test_choosing_gives_a_larger_family_no_gain_and_no_false_discoveries():
+    """Choosing on all the other tasks instead rejects in about one study of five here."""
+    families = {f"{family}{n}": family for family, size in (("a", 5), ("b", 3)) for n in range(size)}
+    gaps, rejections = [], 0
+    for values in np.random.default_rng(0).normal(size=(200, 20, 8)):
+        scores = pd.DataFrame(values, columns=list(families))
+        chosen = stats.by_family(scores, stats.representatives(scores, families))
+        gaps.append((chosen["a"] - chosen["b"]).mean())
+        rejections += stats.wilcoxon(chosen["a"], chosen["b"]).p <= 0.05
+    assert abs(np.mean(gaps)) < 3 * np.std(gaps) / np.sqrt(200)
+    assert rejections <= 20
+
+
+def test_the_order_of_tasks_and_members_changes_no_choice():
+    scores = noise(0).round()
+    chosen = stats.representatives(scores, FAMILIES)
+    assert list(chosen.index) == list(scores.index[1:])
+    assert stats.representatives(scores.iloc[::-1, ::-1], FAMILIES).reindex_like(chosen).equals(chosen)
 
 
 def test_the_best_member_is_found_unless_another_was_named():

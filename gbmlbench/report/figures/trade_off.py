@@ -34,10 +34,10 @@ def trade_off(points: pd.DataFrame, order: list[str], quality_label: str, cost_l
     }
     for name, style in looks.items():
         axes.plot(points["cost"][name], points["quality"][name], markersize=6.5, **style)
+    axes.set(xlabel=cost_label, ylabel=label(quality_label, 40))
     _cost_scale(axes, points["cost"])
     axes.margins(0.08)
     axes.grid()
-    axes.set(xlabel=cost_label, ylabel=label(quality_label, 40))
     legend_below(axes, looks, 4.8)
     return figure
 
@@ -53,6 +53,4 @@ def _cost_scale(axes: Axes, cost: "pd.Series[float]") -> None:
     else:
         axes.set_xscale("log")
     plain_log_ticks(axes.xaxis)
-    axes.annotate(
-        "log scale", (1, 0), (0, 3), "axes fraction", "offset points", ha="right", size=7.5, color="#59636e"
-    )
+    axes.set_xlabel(f"{axes.get_xlabel()} (log scale)")

@@ -8,13 +8,13 @@ from gbmlbench.report.wording import counted, listing, p_equals, proper
 from gbmlbench.stats import Comparison, design_warning, metric_named, power_warning
 
 POLICIES = {
-    "worst": "A failed run scores just below every other run on its task.",
-    "severe": "A failed run scores below every other run on its task, by more than any difference observed.",
+    "worst": "A failed run scores slightly worse than every other run on its task.",
+    "severe": "A failed run loses to every other on its task by more than any difference observed.",
     "drop": "A task with a failed run is left out for every algorithm.",
     "refuse": "No run failed.",
 }
 ALTERNATIVES = {
-    "worst": "scoring failures just below the worst run",
+    "worst": "scoring failures as narrow losses",
     "severe": "scoring failures as the largest losses",
     "drop": "leaving out the tasks with failures",
 }

@@ -48,7 +48,7 @@ def section(analysis: Analysis) -> Iterator[Block]:
     if len(bands):
         yield from _mean_curves(analysis, bands)
         yield from _task_curves(analysis, bands)
-        yield Data("curves", bands)
+        yield Data("curves", "Every curve on every task:", bands)
     if len(names) >= 2:
         yield from _equal_budgets(analysis, at_budgets, names)
 
@@ -118,7 +118,7 @@ def _equal_budgets(analysis: Analysis, at_budgets: pd.DataFrame, names: list[str
         "among the algorithms with curves; 1 is best. At the last budget every run has ended."
     )
     if (shares < 1).any(axis=None):
-        caption += " † Some runs have no model at that budget, and score below all others on their task."
+        caption += " † Some runs have no model at that budget, and score worse than all others on their task."
     yield Figure("budget-ranks", caption, budget_ranks(ranks, texts))
     best = ranks == ranks.min()
     cells = zip(names, texts.to_numpy().tolist(), best.to_numpy().tolist(), strict=True)

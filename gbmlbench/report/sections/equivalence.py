@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from gbmlbench.report.analysis import Analysis
 from gbmlbench.report.blocks import Block, Cell, Notice, Paragraph, Table
 from gbmlbench.report.wording import listing
@@ -25,15 +27,9 @@ def section(analysis: Analysis) -> Iterator[Block]:
     if scores.shape[1] < 2 or (control is not None and control not in scores):
         return
     data = bayesian_signed_rank(scores, rope, lower_is_better=metric.lower_is_better, control=control)
-    alike = [f"{row.a} with {row.b}" for row in data[data["equivalent"] >= CREDIBLE].itertuples()]
-    outcome = (
-        f"These pairs are practically equivalent: {listing(alike)}"
-        if alike
-        else "No pair is shown to be equivalent"
-    )
     yield Paragraph(
         f"Differences in {metric.label} of up to {rope:g} are taken not to matter, and a claim needs a "
-        f"posterior probability of {CREDIBLE}. {outcome}."
+        f"posterior probability of {CREDIBLE}. {_claims(data)}"
     )
     rows = [
         [Cell(row["a"]), Cell(row["b"]), *(probability(row[key]) for key in PROBABILITIES)]
@@ -46,6 +42,20 @@ def section(analysis: Analysis) -> Iterator[Block]:
     yield Table(
         "equivalence", caption, ["A", "B", "A better", "Equivalent", "B better"], rows, data, text_columns=2
     )
+
+
+def _claims(data: pd.DataFrame) -> str:
+    def credible(column: str, wording: str) -> list[str]:
+        return [wording.format(a=row.a, b=row.b) for row in data[data[column] >= CREDIBLE].itertuples()]
+
+    alike = credible("equivalent", "{a} with {b}")
+    better = credible("a_better", "{a} than {b}") + credible("b_better", "{b} than {a}")
+    text = (
+        f"These pairs are practically equivalent: {listing(alike)}."
+        if alike
+        else "No pair is shown to be equivalent."
+    )
+    return f"{text} Better by more than that: {listing(better)}." if better else text
 
 
 def probability(value: float) -> Cell:

@@ -40,13 +40,19 @@ def section(analysis: Analysis) -> Iterator[Block]:
     )
     rows = [[*map(Cell, row[:3]), Cell(f"{row[3]:.2f}")] for row in data.itertuples(index=False)]
     caption = "Each family's representative. None is chosen by its score on the task where it stands."
+    if first := [task for task in analysis.scores.index if task not in chosen.index]:
+        caption += f" Tasks are taken in a fixed order, and {listing(first)} only served to choose."
     yield Table(
         "families", caption, ["Family", "Represented by", "Chosen", "Mean rank"], rows, data, text_columns=3
     )
     if comparison.omnibus:
         yield diagram("family-ranks", analysis, comparison)
     yield pair_table("family-pairs", analysis, comparison)
-    yield Data("family-representatives", chosen.reset_index(allow_duplicates=True))
+    yield Data(
+        "family-representatives",
+        "The representatives on each task:",
+        chosen.reset_index(allow_duplicates=True),
+    )
 
 
 def _who(chosen: "pd.Series[str]") -> str:
@@ -60,4 +66,4 @@ def _how(members: list[str], named: list[str]) -> str:
     candidates = [name for name in members if name in named] or members
     if len(members) == 1:
         return "only member"
-    return "named beforehand" if len(candidates) == 1 else f"best of {len(candidates)} on the other tasks"
+    return "named beforehand" if len(candidates) == 1 else f"best of {len(candidates)} on earlier tasks"

@@ -81,7 +81,7 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         if len({analysis.study.families.get(name) for name in analysis.scores.columns} - {None}) > 1:
             yield (
                 "Families were compared by the same tests. Each is represented by its only member, one named "
-                "beforehand, or the one with the best mean rank on the other tasks."
+                "beforehand, or the one with the best mean rank on the tasks before it in a fixed order."
             )
     if any(info.grid_of for info in analysis.study.algorithms.values()):
         yield (

@@ -35,9 +35,11 @@ def section(analysis: Analysis) -> Iterator[Block]:
     for task in scores:
         blocks = [*_about(analysis.study.tasks.get(task)), Table("", "", header, rows[task])]
         yield Details(task, blocks + ([_test_table(analysis, tests[task])] if task in tests else []))
-    yield Data("cells", data)
+    yield Data("cells", "Every mean, spread and rank, unrounded:", data)
     if tests:
-        yield Data("task-tests", pd.concat(tests, names=["task"]).reset_index("task"))
+        yield Data(
+            "task-tests", "Every test within a task:", pd.concat(tests, names=["task"]).reset_index("task")
+        )
 
 
 def _cells(analysis: Analysis) -> pd.DataFrame:
@@ -60,7 +62,7 @@ def _about(info: TaskInfo | None) -> list[Block]:
     if info.nominal or info.numeric:
         facts.append(f"{len(info.nominal)} nominal and {len(info.numeric)} numeric attributes")
     if info.classes:
-        facts.append(f"{len(info.classes)} classes of {info.target}")
+        facts.append(f"{len(info.classes)} classes")
     if info.missing_cells:
         facts.append(counted(info.missing_cells, "missing cell"))
     return [Paragraph("; ".join([*facts, f"protocol: {info.protocol}."])), *map(Notice, info.notes)]
