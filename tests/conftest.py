@@ -1,6 +1,11 @@
 import os
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -15,3 +20,39 @@ def external():
     if not folder:
         pytest.skip("GBMLBENCH_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Run a script in a fresh interpreter, and return what it prints."""
+
+    def run(script, cwd=None, **environment):
+        command = [sys.executable, "-B", "-c", textwrap.dedent(script)]
+        done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def mixed_rows():
+    """Make rows with numeric, nominal, binary, constant and many-valued columns, and missing cells."""
+
+    def make(rows=150, classes=3, seed=0, missing=0.1):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(
+            {
+                "size": rng.normal(size=rows).round(3),
+                "colour": pd.Categorical(rng.choice(["red", "green", "blue"], rows)),
+                "count": rng.integers(5, size=rows).astype(float),
+                "flag": rng.integers(2, size=rows).astype(float),
+                "constant": 7.0,
+                "town": pd.Categorical([f"t{i}" for i in rng.integers(70, size=rows)]),
+            }
+        )
+        codes = ((frame["size"] > 0) + frame["colour"].cat.codes.astype(int)) % classes
+        labels = pd.Series([f"c{code}" for code in codes], name="outcome")
+        return frame.mask(rng.random(frame.shape) < missing), labels
+
+    return make

@@ -17,7 +17,4 @@ class UCS(Michigan):
     accuracy_falloff: Rate = 0.1  #: α
     accuracy_power: NonNegative = 10.0  #: ν
     fitness_sharing: bool = True  #: False gives the paper's fitness, accuracy ** ν.
-    ga_threshold = 50
-    deletion_threshold = 50
     subsumption_threshold = 500
-    niche_mutation = False

@@ -7,13 +7,13 @@ from gbmlbench.settings import NonNegative, Positive, Rate
 
 @algorithms.register("xcs")
 class XCS(Michigan):
-    """Accuracy-based classifier system that learns from reward."""
+    """Accuracy-based classifier system that learns from reward, with KEEL's defaults."""
 
     citation = "Butz and Wilson (2001). An algorithmic description of XCS."
 
     credit = "accuracy"
     learning_rate: Rate = 0.2  #: β
-    error_threshold: Positive = 10.0  #: ε0, against a reward of 1000.
+    error_threshold: Positive = 1.0  #: ε0, against a reward of 1000.
     accuracy_falloff: Rate = 0.1  #: α
-    accuracy_power: NonNegative = 5.0  #: ν
+    accuracy_power: NonNegative = 10.0  #: ν
     cover_spread = 1.0

@@ -14,8 +14,9 @@ class GABIL(Pittsburgh):
 
     representation = "value-set"
     credit = "squared-accuracy"
-    selection = "roulette"
+    selection = "tournament"  # The paper's roulette has almost no pressure once accuracies are close.
+    population_size = 300
     crossover = "two-point"
     replacement = "generational"
     bins: Bins = 4  #: Equal-frequency bins for a numeric attribute.
-    density: Probability = 0.75  #: The share of set bits in a new condition.
+    density: Probability = 0.5  #: The share of set bits in a new condition.

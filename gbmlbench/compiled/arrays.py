@@ -93,17 +93,24 @@ def sort_descending(order: Ints, keys: Floats, scratch: Ints) -> None:
         width *= 2
 
 
+def _scramble(word: Any, position: Any) -> Any:
+    word = word ^ (word >> np.uint64(32)) ^ (position * np.uint64(0x9E3779B97F4A7C15))
+    word *= np.uint64(0xBF58476D1CE4E5B9)
+    return word ^ (word >> np.uint64(29))
+
+
+_scrambled = compiled(_scramble)
+
+
 def _plain_bucket(values: Floats, buckets: int) -> int:
-    return hash(tuple(values.tolist())) % buckets
+    words = _scramble(values.view(np.uint64), np.arange(1, len(values) + 1, dtype=np.uint64))
+    return (int(words.sum()) & 0xFFFFFFFF) * buckets >> 32
 
 
 @compiled_for(_plain_bucket)
 def bucket(values: Floats, buckets: int) -> int:
-    """A hash of the values, below `buckets`. No result may depend on which one."""
+    """A hash of the values, below `buckets`."""
     total = np.uint64(0)
     for i in range(len(values)):
-        word = np.float64(values[i]).view(np.uint64)
-        salt = np.uint64(i + 1) * np.uint64(0x9E3779B97F4A7C15)
-        word = (word ^ (word >> np.uint64(32)) ^ salt) * np.uint64(0xBF58476D1CE4E5B9)
-        total += word ^ (word >> np.uint64(29))
-    return int(np.int64(((total & np.uint64(0xFFFFFFFF)) * np.uint64(buckets)) >> np.uint64(32)))
+        total += _scrambled(np.float64(values[i]).view(np.uint64), np.uint64(i + 1))
+    return int(np.int64(total & np.uint64(0xFFFFFFFF))) * buckets >> 32

@@ -1,5 +1,6 @@
 """The two decorators that make code compiled. With NUMBA_DISABLE_JIT=1 both leave plain Python."""
 
+import gc
 import time
 from collections.abc import Callable
 from functools import wraps
@@ -43,10 +44,10 @@ def compiled(function: F) -> F:
     return cast(F, call)
 
 
-def compiled_for(plain: F) -> Callable[[Callable[..., Any]], F]:
+def compiled_for(plain: Callable[..., Any]) -> Callable[[F], F]:
     """Compile a function that only works compiled, such as one that overflows; Python calls run `plain`."""
 
-    def pair(function: Callable[..., Any]) -> F:
+    def pair(function: F) -> F:
         @wraps(plain)
         def call(*arguments: Any) -> Any:
             return plain(*arguments)
@@ -85,10 +86,14 @@ def _type_key(value: Any) -> Any:
 
 def _entry_point(function: FunctionType, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     global _compile_seconds
-    started = time.process_time()
+    started, was_collecting = time.process_time(), gc.isenabled()
+    gc.disable()  # The compiler makes millions of objects, and the collector would scan them over and over.
     try:
         return cache.entry_point(function, tuple(numba.typeof(argument) for argument in arguments))
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise explain(error) from error
     finally:
+        if was_collecting:
+            gc.enable()
+            gc.collect(1)  # Now, and not in the time of the fit that follows.
         _compile_seconds += time.process_time() - started

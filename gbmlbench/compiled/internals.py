@@ -9,12 +9,13 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import serialize, types
+from numba.core import serialize
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_machinery import register_pass
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NopythonTypeInference
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
 from numba.core.typing.templates import infer_getattr, make_overload_method_template
 from numba.extending import overload
 
@@ -72,9 +73,9 @@ def classes_in(argument_types: tuple[Any, ...]) -> list[type]:
     """The NamedTuple classes among these Numba types, at any depth."""
     found = []
     for argument in argument_types:
-        if isinstance(argument, types.BaseNamedTuple):
+        if isinstance(argument, BaseNamedTuple):
             found.append(argument.instance_class)
-        if isinstance(argument, types.BaseTuple):
+        if isinstance(argument, BaseTuple):
             found += classes_in(tuple(argument))
     return found
 
@@ -99,7 +100,7 @@ def add_method(cls: type, name: str, function: FunctionType) -> None:
     """Let compiled code call one method of one class. `overload_method` would claim the name for all."""
     unique_name = f"{name}#{next(_method_numbers)}"
     template = make_overload_method_template(
-        types.BaseNamedTuple, unique_name, inline_as(None, function), inline="never"
+        BaseNamedTuple, unique_name, inline_as(None, function), inline="never"
     )
 
     def resolve(self: Any, owner: Any, attribute: str) -> Any:

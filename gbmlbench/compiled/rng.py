@@ -36,7 +36,7 @@ class Rng(NamedTuple):
 
     @staticmethod
     def seeded(seed: int) -> "Rng":
-        return Rng(np.random.SeedSequence(seed).generate_state(1, np.uint64))
+        return Rng(np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64))
 
     def random(self) -> float:
         """Uniform on [0, 1)."""

@@ -12,7 +12,7 @@ from gbmlbench.settings import NonNegative, Positive
 @credits.register("squared-accuracy")
 @part
 class SquaredAccuracy(NamedTuple):
-    """Training accuracy, squared (GABIL). One rule is judged as a classifier of its class against the rest."""
+    """Training accuracy, squared (GABIL). One rule is judged on its class against the rest."""
 
     exponent: Positive = 2.0
 

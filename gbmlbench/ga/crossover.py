@@ -12,7 +12,7 @@ class Crossover(Protocol):
     def cross(self, first: Floats, second: Floats, loci: Ints, rng: Rng) -> None:
         """Turn copies of two parents into their children, in place.
 
-        Unit i is the genes from `loci[i]` up to `loci[i + 1]`: one gene, or one attribute's. Keep units whole.
+        Unit i is the genes from `loci[i]` up to `loci[i + 1]`: one gene, or one attribute's. Keep it whole.
         """
 
 

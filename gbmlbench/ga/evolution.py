@@ -1,5 +1,6 @@
 """The loop: select, vary, evaluate, replace."""
 
+import math
 from typing import NamedTuple, Protocol
 
 from gbmlbench.compiled import Floats, Rng, compiled, part
@@ -8,7 +9,7 @@ from gbmlbench.ga.meter import Meter
 from gbmlbench.ga.mutation import Alphabet, Mutation
 from gbmlbench.ga.pool import Pool
 from gbmlbench.ga.replacement import Replacement
-from gbmlbench.ga.selection import Selection
+from gbmlbench.ga.selection import Selection, choose
 
 
 class Objective(Protocol):
@@ -32,7 +33,7 @@ class Breeder(NamedTuple):
         """Write children after the population."""
         size = pool.size()
         parents = pool.parents[: children + children % 2]
-        self.selection.select(pool.fitness[:size], parents, rng)
+        choose(self.selection, pool.fitness[:size], parents, rng)
         for i in range(len(parents)):
             pool.clone(parents[i], size + i)
         for i in range(0, len(parents), 2):
@@ -50,6 +51,8 @@ def evaluate(pool: Pool, start: int, stop: int, objective: Objective, meter: Met
         if not meter.spend(objective.cost(genome)):
             return False
         pool.fitness[position] = objective.fitness(genome)
+        if not math.isfinite(pool.fitness[position]):
+            raise ValueError("credit assignment gave a fitness that is NaN or infinite")
     return True
 
 

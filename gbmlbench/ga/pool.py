@@ -17,7 +17,7 @@ class Pool(NamedTuple):
     slots: Ints  #: By position.
     fitness: Floats  #: By position; higher is better.
     parents: Ints  #: Scratch for selection.
-    count: Ints
+    members: Ints  #: One number: the size of the population.
 
     @staticmethod
     def of(capacity: int, length: int) -> "Pool":
@@ -36,10 +36,10 @@ class Pool(NamedTuple):
         return len(self.slots) // 2 - 1
 
     def size(self) -> int:
-        return int(self.count[0])
+        return int(self.members[0])
 
     def resize(self, size: int) -> None:
-        self.count[0] = size
+        self.members[0] = size
 
     def genome(self, position: int) -> Floats:
         slot = self.slots[position]

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple, Protocol
 
 from pydantic import Field
 
-from gbmlbench.compiled import Floats, Ints, Rng, part
+from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
 from gbmlbench.registry import selections
 
 TournamentSize = Annotated[float, Field(gt=0, le=1000)]
@@ -17,6 +17,15 @@ class Selection(Protocol):
 
         The candidates may be a whole population or a niche. A rule appears once for each of its copies.
         """
+
+
+@compiled
+def choose(selection: Selection, fitness: Floats, parents: Ints, rng: Rng) -> None:
+    """Select, and make sure that a faulty part cannot send the loop outside its arrays."""
+    selection.select(fitness, parents, rng)
+    for parent in parents:
+        if not 0 <= parent < len(fitness):
+            raise IndexError("selection must fill `parents` with positions in `fitness`")
 
 
 @selections.register("roulette")

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from gbmlbench.compiled import Rng, cpu_seconds
 from gbmlbench.ga import Meter
 from gbmlbench.learner import inputs
-from gbmlbench.learner.configurable import Configurable, rng_from
+from gbmlbench.learner.configurable import Configurable, Seed, rng_from
 from gbmlbench.rules import Examples, RuleSet, Schema
 
 Model = Callable[[], RuleSet]  #: Decodes the model as it stands. It must not draw random numbers.
@@ -25,7 +25,7 @@ class RuleClassifier(ClassifierMixin, Configurable):  # type: ignore[misc]
     After `fit` it has `rules_`, `classes_`, `matches_` and `fit_seconds_` (CPU time, without compilation).
     """
 
-    random_state: Any = None
+    random_state: Seed = None
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         """Train in slices, yielding the model after each, and at least once.

@@ -9,7 +9,7 @@ from gbmlbench.compiled.arrays import copy, sort_descending
 from gbmlbench.credit.coverage import Survival
 from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.ga import Meter, Pool
-from gbmlbench.ga.evolution import Breeder
+from gbmlbench.ga.evolution import Breeder, evaluate
 
 
 @part
@@ -52,13 +52,12 @@ class Competition(NamedTuple):
     keys: Floats
 
     def rule_class(self, position: int) -> Words:
-        return self.judge.rows.of_class[int(self.pool.genome(position)[-1])]
+        rows: Words = self.judge.rows.of_class[int(self.pool.genome(position)[-1])]
+        return rows
 
     def score(self, position: int, meter: Meter) -> bool:
-        rule = self.pool.genome(position)
-        if not meter.spend(self.judge.cost(rule)):
+        if not evaluate(self.pool, position, position + 1, self.judge, meter):
             return False
-        self.pool.fitness[position] = self.judge.fitness(rule)
         copy(self.judge.covered, self.covered[self.pool.slots[position]])
         return True
 

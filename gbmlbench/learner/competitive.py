@@ -70,7 +70,8 @@ class Competitive(Genetic):
 
         def model() -> RuleSet:
             rules, fitness, (size, _) = competition.record
-            return decode(encoding, examples, rules[:size], figures={"fitness": fitness[:size].copy()})
+            figures = {"fitness": fitness[:size].copy()}
+            return decode(encoding, examples.schema, rules[:size], examples.majority, figures=figures)
 
         generation = 0
         while generation <= self.generations:

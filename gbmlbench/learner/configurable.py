@@ -2,8 +2,10 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Annotated, Any, ClassVar, Self, dataclass_transform
 
+from numpy.random import RandomState
+from pydantic import Field
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
@@ -11,6 +13,8 @@ from gbmlbench import registry
 from gbmlbench.compiled import Rng
 from gbmlbench.learner import parts
 from gbmlbench.settings import checked
+
+Seed = Annotated[int, Field(ge=0)] | RandomState | None
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -56,7 +60,7 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
 
 def rng_from(random_state: Any) -> Rng:
     """A generator for scikit-learn's `random_state`: None, an integer or a RandomState."""
-    if isinstance(random_state, int) and random_state >= 0:
+    if isinstance(random_state, int):
         return Rng.seeded(random_state)
     if getattr(random_state, "shape", None) == ():
         return rng_from(random_state.item())

@@ -8,6 +8,7 @@ from gbmlbench.compiled import Cells, Floats, Ints, Rng, Words, bits, part
 from gbmlbench.compiled.arrays import copy
 from gbmlbench.credit import OnlineCredit
 from gbmlbench.ga import Crossover, Mutation, Selection
+from gbmlbench.ga.selection import choose
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members, Population
 
@@ -39,7 +40,7 @@ class Subsumption(NamedTuple):
 
     def absorb_niche(self, population: Population, credit: OnlineCredit, niche: Members) -> None:
         """Let the niche's most general subsumer absorb all that it can."""
-        masks = population.index.masks
+        masks = population.matcher.masks
         general, most_cells = NO_SLOT, -1
         for slot in niche.slots():
             if self.could_subsume(population, credit, slot) and bits.count(masks[slot]) > most_cells:
@@ -102,10 +103,8 @@ class NicheGA(NamedTuple):
             for _ in range(int(population.numerosity[slot])):
                 nursery.copy_fitness[copies], nursery.copy_slot[copies] = fitness, slot
                 copies += 1
-        self.selection.select(nursery.copy_fitness[:copies], nursery.parents, rng)
+        choose(self.selection, nursery.copy_fitness[:copies], nursery.parents, rng)
         for i in range(2):
-            if not 0 <= nursery.parents[i] < copies:
-                raise IndexError("selection must choose positions in `fitness`")
             nursery.parents[i] = nursery.copy_slot[nursery.parents[i]]
 
     def vary(

@@ -8,6 +8,7 @@ from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
 from gbmlbench.ga.evolution import evaluate
 from gbmlbench.ga.replacement import SteadyState
+from gbmlbench.ga.selection import choose
 
 
 @part
@@ -43,10 +44,10 @@ class GeneralisingSearch(NamedTuple):
         return True
 
     def vary(self, judge: RuleJudge, rng: Rng) -> tuple[int, int]:
-        """Apply one operator. Returns the parent that a fitter child replaces (or -1), and how many children."""
+        """Apply one operator. Returns the parent that a fitter child replaces (or -1), and the brood size."""
         pool = self.pool
         size, parents, operator = pool.size(), pool.parents[:2], rng.random()
-        self.selection.select(pool.fitness[:size], parents, rng)
+        choose(self.selection, pool.fitness[:size], parents, rng)
         if operator < self.crossover_rate:
             for i in range(2):
                 pool.clone(parents[i], size + i)

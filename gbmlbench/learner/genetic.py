@@ -9,7 +9,7 @@ from gbmlbench.compiled import Cells, Floats, Rng, Words, bits, compiled
 from gbmlbench.ga import Crossover, Mutation, Selection
 from gbmlbench.learner.classifier import RuleClassifier
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.rules import Encoding, Examples, Representation, RuleSet
+from gbmlbench.rules import Encoding, Examples, Representation, RuleSet, Schema
 from gbmlbench.rules.conditions import Conditions
 from gbmlbench.settings import Probability, Rate
 
@@ -52,13 +52,12 @@ class Genetic(RuleClassifier):
         return encoding._replace(dont_care=dont_care), cells
 
 
-def decode(encoding: Encoding, examples: Examples, rules: Floats, **fields: Any) -> RuleSet:
-    """The `RuleSet` of these rules, one a row. By default: a decision list, then the majority class."""
+def decode(encoding: Encoding, schema: Schema, rules: Floats, default: int, **fields: Any) -> RuleSet:
+    """The `RuleSet` of these rules, one a row: a decision list, unless `fields` say otherwise."""
     masks = np.zeros((len(rules), encoding.mask_length()), np.int64)
     _express_all(encoding, np.ascontiguousarray(rules), masks)
     conditions, labels = Conditions.decode(encoding, masks), rules[:, -1].astype(np.int64)
-    fields = {"default": examples.majority, "missing_matches": encoding.missing_matches} | fields
-    return RuleSet(examples.schema, conditions, labels, **fields)
+    return RuleSet(schema, conditions, labels, default, missing_matches=encoding.missing_matches, **fields)
 
 
 @compiled
@@ -76,7 +75,7 @@ def _passing_shares(encoding: Encoding, cells: Cells, rng: Rng) -> Floats:
         admitted[64 * word :][column].sum()
         for word, column in zip(encoding.first_word, cells.T, strict=False)
     ]
-    return np.array(passes) / (len(masks) * len(cells))
+    return np.array([count / (len(masks) * len(cells)) for count in passes])
 
 
 @compiled

@@ -74,7 +74,8 @@ class Iterative(Genetic):
     def rule_set(self, judge: RuleJudge, examples: Examples, rules: Floats, fitness: Floats) -> RuleSet:
         """A decision list: in the order found if covered rows were removed, and otherwise fittest first."""
         order = np.arange(len(rules)) if self.remove_covered else np.argsort(-fitness, kind="stable")
-        return decode(judge.encoding, examples, rules[order], figures={"fitness": fitness[order]})
+        figures = {"fitness": fitness[order]}
+        return decode(judge.encoding, examples.schema, rules[order], examples.majority, figures=figures)
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         encoding, cells = self.encode(examples, rng)

@@ -1,7 +1,7 @@
 """Michigan classifier systems: one individual is one rule, and rules learn one example at a time."""
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,16 +14,17 @@ from gbmlbench.ga.selection import TournamentSize
 from gbmlbench.learner.classifier import Model
 from gbmlbench.learner.deletion import LANES, Deletion
 from gbmlbench.learner.discovery import NicheGA, Nursery, Subsumption
-from gbmlbench.learner.genetic import Genetic, decode
+from gbmlbench.learner.genetic import Genetic
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.learner.system import System, train
-from gbmlbench.rules import Encoding, Examples, RuleSet
+from gbmlbench.learner.stream import Stream, feed
+from gbmlbench.learner.system import System
+from gbmlbench.rules import Encoding, Examples
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.settings import Count, NonNegative, Probability, Whole
 
 
 class Michigan(Genetic):
-    """The family's settings, with Butz and Wilson's defaults for XCS."""
+    """The family's settings, with the defaults that KEEL's XCS and UCS share."""
 
     family = "michigan"
     interfaces: ClassVar[dict[str, type]] = Genetic.interfaces | {
@@ -40,15 +41,15 @@ class Michigan(Genetic):
     population_size: Annotated[int, Field(ge=2, le=10**7)] = 6400  #: N, counting every copy.
     iterations: Count = 100_000  #: Explore trials.
     min_actions: Count | Literal["all"] = "all"  #: θmna: cover until the match set has this many actions.
-    ga_threshold: Whole = 25  #: θGA: the mean time that a niche waits for the GA.
+    ga_threshold: Whole = 50  #: θGA: the mean time that a niche waits for the GA.
     tournament_size: TournamentSize = 0.4  #: τ, if selection is by tournament.
     crossover_rate: Probability = 0.8  #: χ
     mutation_rate: Probability = 0.04  #: μ, for each gene.
-    niche_mutation: bool = True  #: Mutants still match the current example; otherwise mutation is free.
+    niche_mutation: bool = False  #: Mutants still match the current example; otherwise mutation is free.
     cover_spread: NonNegative = 0.6  #: r0, for intervals.
     mutation_spread: NonNegative = 0.1  #: m0, for intervals.
-    deletion_threshold: Whole = 20  #: θdel
-    subsumption_threshold: Whole = 20  #: θsub: a subsumer has more experience than this.
+    deletion_threshold: Whole = 50  #: θdel
+    subsumption_threshold: Whole = 50  #: θsub: a subsumer has more experience than this.
     ga_subsumption: bool = True
     action_set_subsumption: bool = False
 
@@ -87,26 +88,18 @@ class Michigan(Genetic):
             sums=np.zeros(LANES),
         )
 
+    def start(self, examples: Examples, rng: Rng) -> Stream:
+        """An empty system whose grid comes from these rows."""
+        encoding, _ = self.encode(examples, rng)
+        return Stream(self.system(encoding), examples.schema, rng, np.zeros(encoding.classes, np.int64))
+
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
-        encoding, cells = self.encode(examples, rng)
-        system = self.system(encoding)
-        while system.population.time() < self.iterations:
-            train(system, cells, examples.labels, int(self.iterations), False, meter, rng)
-            yield lambda: rule_set(system, examples)
+        self._stream = self.start(examples, rng)
+        for _ in self._stream.train(examples, meter, trials=int(self.iterations)):
+            yield self._stream.rule_set
 
-
-def rule_set(system: System, examples: Examples) -> RuleSet:
-    """The population as a `RuleSet`, weightiest rules first."""
-    population = system.population
-    voting = system.credit.voting(population)
-    slots = np.flatnonzero(population.numerosity)
-    slots = slots[np.argsort(-voting.figures["weight"][slots], kind="stable")]
-    figures = voting.figures | {"numerosity": population.numerosity, "experience": population.experience}
-    return decode(
-        system.encoding,
-        examples,
-        population.rules[slots],
-        resolution=voting.resolution,
-        figures={name: values[slots] for name, values in figures.items()},
-        unknown_payoff=voting.unknown_payoff,
-    )
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """One trial on each row, in order. Give all `classes` in the first call, unless `y` has them."""
+        self._stream = feed(self, getattr(self, "_stream", None), X, y, classes)
+        self.rules_ = self._stream.rule_set()
+        return self

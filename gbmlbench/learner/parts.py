@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gbmlbench.errors import InputError, SettingError
-from gbmlbench.registry import Registry
+from gbmlbench.registry import Registry, algorithms
 from gbmlbench.settings import checked
 
 #: A registered name, a table such as {use = "tournament", tournament_size = 3}, or a part itself.
@@ -17,6 +17,15 @@ def lacking(cls: type, interface: type) -> list[str]:
     """The methods of a Protocol that a class does not have."""
     wanted = [name for name, member in vars(interface).items() if callable(member) and name[0] != "_"]
     return [name for name in wanted if not callable(getattr(cls, name, None))]
+
+
+def hosts_of(kind: str, cls: type) -> dict[str, Any]:
+    """The registered algorithms that a part of this kind fits."""
+    return {
+        name: learner
+        for name, learner in algorithms.all().items()
+        if kind in getattr(learner, "interfaces", ()) and not lacking(cls, learner.interfaces[kind])
+    }
 
 
 def settings_of(cls: Any) -> dict[str, Any]:

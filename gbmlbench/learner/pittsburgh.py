@@ -54,6 +54,7 @@ class Pittsburgh(Genetic):
     fewest_initial_rules: Size = 2
     most_initial_rules: Size = 10
     max_rules: Size = 50  #: A longer child loses its last rules.
+    reserve_default: bool = True  #: Rules describe only the other classes, never the majority class.
     stop_when_perfect: bool = True  #: Stop once the best list classifies every training row correctly.
 
     def check_settings(self) -> None:
@@ -63,6 +64,8 @@ class Pittsburgh(Genetic):
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         encoding, cells = self.encode(examples, rng)
+        if self.reserve_default and (examples.labels != examples.majority).any():
+            encoding = encoding._replace(reserved_class=examples.majority)
         rows = RowIndex.of(encoding, cells, examples.labels)
         length = encoding.rule_length()
         lists = mating.for_lists(self.part("crossover"), np.arange(length + 1))
@@ -78,7 +81,7 @@ class Pittsburgh(Genetic):
         def model() -> RuleSet:
             best = int(run.pool.fitness[: run.pool.size()].argmax())
             genome = run.pool.genome(best) if run.pool.fitness[best] > -np.inf else np.zeros(0)
-            return decode(encoding, examples, genome.reshape(-1, length))
+            return decode(encoding, examples.schema, genome.reshape(-1, length), examples.majority)
 
         _populate(run.pool, run.judge, int(self.fewest_initial_rules), int(self.most_initial_rules), rng)
         generation = 0
@@ -97,6 +100,8 @@ def _populate(pool: Pool, judge: ListJudge, fewest: int, most: int, rng: Rng) ->
         genome = pool.genome(position)
         for start in range(0, len(genome), length):
             row = rng.below(len(rows.labels))
+            while rows.labels[row] == judge.encoding.reserved_class:
+                row = rng.below(len(rows.labels))
             judge.encoding.cover(genome[start : start + length], rows.cells[row], rows.labels[row], rng)
 
 

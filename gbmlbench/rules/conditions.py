@@ -44,8 +44,9 @@ class Conditions(NamedTuple):
             np.zeros((most_spans, 2)),
         )
         tests, spans = _decode(encoding.grid, encoding.first_word, masks, room)
-        used = (room.attribute[:tests], room.first_span[: tests + 1], room.spans[:spans])
-        return Conditions(room.first_test, *(array.copy() for array in used))
+        return Conditions(
+            room.first_test, room.attribute[:tests], room.first_span[: tests + 1], room.spans[:spans]
+        )
 
     def tests(self) -> Iterator[list[Test]]:
         """The inverse of `of`."""

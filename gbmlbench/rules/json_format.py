@@ -85,5 +85,6 @@ def _write(attribute: Attribute, spans: list[Span]) -> list[Any]:
 
 def _read(attribute: Attribute, admitted: list[Any]) -> list[Span]:
     if attribute.values is not None:
-        return [(position, position + 1) for position in map(attribute.values.index, admitted)]
+        positions = {value: position for position, value in enumerate(attribute.values)}
+        return [(positions[value], positions[value] + 1) for value in admitted]
     return [(-math.inf if low is None else low, math.inf if high is None else high) for low, high in admitted]

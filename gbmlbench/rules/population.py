@@ -20,7 +20,7 @@ class Members(NamedTuple):
     bitset: Words
     listed: Ints
     scratch: Floats  #: One number for each listed slot, for any step to use.
-    count: Ints
+    size: Ints
 
     @staticmethod
     def of(population: "Population") -> "Members":
@@ -29,18 +29,18 @@ class Members(NamedTuple):
 
     def refresh(self) -> None:
         """Bring `slots` up to date with `bitset`."""
-        self.count[0] = bits.members(self.bitset, self.listed)
+        self.size[0] = bits.members(self.bitset, self.listed)
 
     def slots(self) -> Ints:
-        return self.listed[: self.count[0]]
+        return self.listed[: self.size[0]]
 
 
 @part
 class Population(NamedTuple):
-    """Identical rules share a slot, and `numerosity` counts them. A free slot has no numerosity or fitness."""
+    """Identical rules share a slot, counted by `numerosity`. A free slot has no numerosity or fitness."""
 
     rules: Floats
-    index: RuleIndex
+    matcher: RuleIndex
     alive: Words
     of_action: Words
     numerosity: Floats
@@ -59,7 +59,7 @@ class Population(NamedTuple):
         slots = 64 * words
         return Population(
             rules=np.zeros((slots, encoding.rule_length())),
-            index=RuleIndex.of(encoding, slots),
+            matcher=RuleIndex.of(encoding, slots),
             alive=np.zeros(words, np.int64),
             of_action=np.zeros((encoding.classes, words), np.int64),
             numerosity=np.zeros(slots),
@@ -94,7 +94,7 @@ class Population(NamedTuple):
 
     def match(self, example: Cells, matched: Words) -> None:
         copy(self.alive, matched)
-        self.index.narrow(example, matched[: self.words_used()])
+        self.matcher.narrow(example, matched[: self.words_used()])
 
     def find(self, rule: Floats) -> int:
         """The slot of an identical rule, or NO_SLOT."""
@@ -107,7 +107,7 @@ class Population(NamedTuple):
         """Give a new rule the lowest free slot. Its credit assignment must then set its estimates."""
         slot = bits.next_with(self.alive, 0, len(self.rules), False)
         copy(rule, self.rules[slot])
-        self.index.put(slot, mask)
+        self.matcher.put(slot, mask)
         bits.add(self.alive, slot)
         bits.add(self.of_action[self.action(slot)], slot)
         home = bucket(rule, len(self.rules))
@@ -141,5 +141,5 @@ class Population(NamedTuple):
 
     def is_more_general(self, slot: int, mask: Words) -> bool:
         """Whether the slot's rule matches all that `mask` does, and more."""
-        own = self.index.masks[slot]
+        own = self.matcher.masks[slot]
         return bits.is_subset(mask, own) and not equal(mask, own)

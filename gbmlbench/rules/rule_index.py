@@ -35,7 +35,8 @@ class RuleIndex(NamedTuple):
             changed = self.masks[slot, i] ^ mask[i]
             self.masks[slot, i] = mask[i]
             while changed:
-                self.admitting[self.cell_of_word[i] + bits.lowest_bit(changed), slot_word] ^= slot_bit
+                cell = int(self.cell_of_word[i] + bits.lowest_bit(changed))
+                self.admitting[cell, slot_word] ^= slot_bit
                 changed = bits.without_lowest(changed)
 
     def narrow(self, example: Cells, slots: Words) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gbmlbench.compiled import Floats, Ints
+from gbmlbench.errors import unknown
 from gbmlbench.rules import inference, text
 from gbmlbench.rules.conditions import Conditions
 from gbmlbench.rules.schema import Schema
@@ -38,6 +39,23 @@ class RuleSet:
     figures: dict[str, Floats] = field(default_factory=dict)
     unknown_payoff: float = 0.0  #: Under "average", the score of a class that no matching rule names.
 
+    def __post_init__(self) -> None:
+        if self.resolution not in _HEADINGS:
+            raise ValueError(unknown("resolution", self.resolution, _HEADINGS))
+        for figure in {"vote": ["weight"], "average": ["weight", "payoff"]}.get(self.resolution, ()):
+            if figure not in self.figures:
+                raise ValueError(f"rules that decide by {self.resolution} need the figure {figure!r}")
+        if any(
+            len(each) != self.n_rules for each in (self.conditions.first_test[1:], *self.figures.values())
+        ):
+            raise ValueError("each rule needs one condition, one label and one of each figure")
+        for positions, names in (
+            (np.append(self.labels, self.default), self.schema.classes),
+            (self.conditions.attribute, self.schema.attributes),
+        ):
+            if ((positions < 0) | (positions >= len(names))).any():
+                raise ValueError("a rule names a class or an attribute that the schema lacks")
+
     @property
     def n_rules(self) -> int:
         """How many rules there are, not counting the default class."""
@@ -66,7 +84,7 @@ class RuleSet:
             spreads = np.array([a.spread if a.values is None else 0.0 for a in self.schema.attributes])
             work = np.empty((3, len(winner)))
             inference.nearest(self.conditions, block, self.missing_matches, spreads, work, winner)
-        return np.append(self.labels, self.default)[winner]
+        return np.take(np.append(self.labels, self.default), winner)
 
     def _by_votes(self, block: Floats) -> Ints:
         weight = self.figures["weight"]

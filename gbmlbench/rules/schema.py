@@ -1,6 +1,7 @@
 """The names in a data set, and its rows as numbers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -58,7 +59,7 @@ class Examples:
     columns: Floats  #: Attributes by rows, from `Schema.encode`.
     labels: Ints  #: Positions in `schema.classes`.
 
-    @property
+    @cached_property
     def majority(self) -> int:
         return int(np.bincount(self.labels).argmax())
 

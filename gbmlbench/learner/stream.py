@@ -1,0 +1,112 @@
+"""A Michigan system between batches of examples, for `fit` and `partial_fit` alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbmlbench.compiled import Ints, Rng, cpu_seconds
+from gbmlbench.errors import InputError
+from gbmlbench.ga import Meter
+from gbmlbench.ga.meter import UNLIMITED
+from gbmlbench.learner import inputs
+from gbmlbench.learner.configurable import rng_from
+from gbmlbench.learner.genetic import decode
+from gbmlbench.learner.system import System, train
+from gbmlbench.rules import Examples, RuleSet, Schema
+from gbmlbench.rules.schema import UNSEEN
+
+GRID_ROWS = 1000  #: `partial_fit` fixes its ranges and categories once it has seen this many rows.
+
+
+@dataclass
+class Stream:
+    system: System
+    schema: Schema
+    rng: Rng
+    class_counts: Ints
+    #: All rows so far, while there are too few to fix the grid.
+    backlog: tuple[pd.DataFrame, np.ndarray[Any, Any]] | None = field(default=None, repr=False)
+
+    def train(self, examples: Examples, meter: Meter, trials: int | None = None) -> Iterator[None]:
+        """Run `trials` on random rows, or else one on each row in order. Yields after each slice."""
+        population, labels = self.system.population, examples.labels
+        cells = self.system.encoding.grid.locate(examples.columns)
+        self.class_counts += np.bincount(labels, minlength=len(self.class_counts))
+        until = population.time() + (len(labels) if trials is None else trials)
+        while population.time() < until:
+            train(self.system, cells, labels, until, trials is None, meter, self.rng)
+            yield
+
+    def rule_set(self) -> RuleSet:
+        """The population, weightiest rules first."""
+        population = self.system.population
+        voting = self.system.credit.voting(population)
+        slots = np.flatnonzero(population.numerosity)
+        slots = slots[np.argsort(-voting.figures["weight"][slots], kind="stable")]
+        figures = voting.figures | {"numerosity": population.numerosity, "experience": population.experience}
+        return decode(
+            self.system.encoding,
+            self.schema,
+            population.rules[slots],
+            int(self.class_counts.argmax()),
+            resolution=voting.resolution,
+            figures={name: values[slots] for name, values in figures.items()},
+            unknown_payoff=voting.unknown_payoff,
+        )
+
+
+def feed(learner: Any, stream: Stream | None, X: Any, y: Any, classes: Any) -> Stream:
+    """Do a Michigan learner's `partial_fit`.
+
+    A grid from the first few rows would be useless, so until GRID_ROWS each call starts over on all rows.
+    """
+    frame = inputs.as_frame(learner, X, reset=stream is None)
+    labels = inputs.as_labels(y, frame)
+    started = cpu_seconds()
+    if stream is None:
+        learner.check_settings()
+        learner.classes_ = np.unique(labels if classes is None else classes)
+    elif classes is not None and not np.array_equal(np.unique(classes), learner.classes_):
+        raise InputError(f"`classes` is not the same as in the first call, {learner.classes_.tolist()}")
+    if stream is None or stream.backlog:
+        if stream and stream.backlog:
+            frame = pd.concat([stream.backlog[0], frame], ignore_index=True)
+            labels = np.concatenate([stream.backlog[1], labels])
+        schema = Schema.learn(frame, inputs.target_name(y), tuple(learner.classes_.tolist()))
+        examples = inputs.as_examples(_with_declared_values(schema, frame), frame, labels)
+        stream = learner.start(examples, rng_from(learner.random_state))
+        stream.backlog = (frame.copy(), labels.copy()) if len(frame) < GRID_ROWS else None
+        learner.matches_, learner.fit_seconds_ = 0, 0.0
+    else:
+        examples = inputs.as_examples(stream.schema, frame, labels)
+        _refuse_new_values(examples, frame)
+    meter = Meter.of()
+    for _ in stream.train(examples, meter):
+        meter.start_slice(UNLIMITED)
+    learner.matches_ += meter.spent()
+    learner.fit_seconds_ += cpu_seconds() - started
+    return stream
+
+
+def _with_declared_values(schema: Schema, frame: pd.DataFrame) -> Schema:
+    """Make room for categories that have not come yet."""
+    attributes = tuple(
+        replace(attribute, values=tuple(map(str, kind.categories)))
+        if isinstance(kind, pd.CategoricalDtype)
+        else attribute
+        for attribute, kind in zip(schema.attributes, frame.dtypes, strict=True)
+    )
+    return replace(schema, attributes=attributes)
+
+
+def _refuse_new_values(examples: Examples, frame: pd.DataFrame) -> None:
+    for attribute, codes in zip(examples.schema.attributes, examples.columns, strict=True):
+        if attribute.values is not None and (codes == UNSEEN).any():
+            value = frame[attribute.name].iloc[int((codes == UNSEEN).argmax())]
+            raise InputError(
+                f"column {attribute.name!r} has the new value {value!r}; from the first call of "
+                "partial_fit, make it a pandas categorical that lists every value"
+            )

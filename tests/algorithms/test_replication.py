@@ -1,0 +1,39 @@
+"""Learning, checked beside speed: results that a subtly wrong implementation does not reach."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gbmlbench.algorithms import COGIN, GABIL, SIA, UCS, XCS
+
+from gbmlbench.data import load_tasks
+
+
+def accuracy(learner, task, seed=0, **settings):
+    split = load_tasks(task, settings, Path(), 10)[task].split(seed, 0)
+    learner.set_params(random_state=seed).fit(split.train_inputs, split.train_labels)
+    return learner.score(split.test_inputs, split.test_labels)
+
+
+def test_xcs_solves_the_20_multiplexer_within_50_000_trials():
+    xcs = XCS(
+        population_size=2000, iterations=50_000, dont_care=0.5, selection="tournament", crossover="uniform"
+    )
+    assert sum(accuracy(xcs, "mux20", seed) >= 0.99 for seed in range(10)) >= 9
+
+
+@pytest.mark.parametrize("task", ["mux6", "monk1"])
+def test_gabil_solves_the_whole_problem(task):
+    assert [accuracy(GABIL(), task, seed, protocol="whole") for seed in range(10)] == [1.0] * 10
+
+
+@pytest.mark.parametrize("cls", [XCS, UCS, GABIL, SIA, COGIN])
+@pytest.mark.parametrize(("data", "floor"), [("sonar", 0.5), ("soybean", 0.6), ("tic-tac-toe", 0.8)])
+def test_no_default_collapses(external, cls, data, floor):
+    settings = {"path": f"{data}.arff", "folds": f"{data}.folds"}
+    task = load_tasks(data, settings, external / "data/real", 10)[data]
+    scores = []
+    for split in (task.split(0, fold) for fold in range(2 if data == "sonar" else 1)):
+        learner = cls(random_state=0).fit(split.train_inputs, split.train_labels)
+        scores.append(learner.score(split.test_inputs, split.test_labels))
+    assert np.mean(scores) >= floor

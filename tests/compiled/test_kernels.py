@@ -1,0 +1,57 @@
+"""The small kernels, each against NumPy."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from gbmlbench.compiled import Rng, arrays, bits, compiled
+
+flags = st.lists(st.booleans(), min_size=1, max_size=200).map(np.array)
+
+
+@given(flags, st.data())
+def test_bitsets_agree_with_boolean_arrays(present, data):
+    words, listed = bits.pack(present), np.zeros(len(present), np.int64)
+    positions = np.flatnonzero(present)
+    assert bits.count(words) == bits.members(words, listed) == len(positions)
+    assert listed[: len(positions)].tolist() == positions.tolist()
+    assert [bits.nth(words, i) for i in range(len(positions))] == positions.tolist()
+    start = data.draw(st.integers(0, len(present)))
+    stop = data.draw(st.integers(start, len(present)))
+    for wanted in (True, False):
+        expected = next((i for i in range(start, stop) if present[i] == wanted), stop)
+        assert bits.next_with(words, start, stop, wanted) == expected
+    bits.add_range(words, start, stop)
+    present[start:stop] = True
+    assert words.tolist() == bits.pack(present).tolist()
+    assert bits.unpack(words, len(present)).tolist() == present.tolist()
+
+
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=70), st.integers(-1, 10))
+def test_sorting_is_stable_and_search_is_exact(numbers, limit):
+    keys, order = np.array(numbers, float), np.arange(len(numbers))
+    arrays.sort_descending(order, keys, order.copy())
+    assert order.tolist() == np.argsort(-keys, kind="stable").tolist()
+    assert arrays.count_below(np.sort(keys), float(limit)) == (keys < limit).sum()
+
+
+def test_hashes_of_similar_rules_spread_over_the_buckets():
+    rules = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(float)
+    assert len({arrays.bucket(rule, 4096) for rule in rules}) > 235
+
+
+def draw(rng, out):
+    for row in out:
+        row[0], row[1], row[2], row[3] = rng.random(), rng.normal(), rng.failures(0.2), rng.other_than(1, 4)
+
+
+def test_the_generator_is_the_same_compiled_and_has_the_right_distributions():
+    plain, fast = np.zeros((5000, 4)), np.zeros((5000, 4))
+    draw(Rng.seeded(1), plain)
+    compiled(draw)(Rng.seeded(1), fast)
+    assert np.array_equal(plain, fast)
+    assert stats.kstest(fast[:, 0], "uniform").pvalue > 0.01
+    assert stats.kstest(fast[:, 1], "norm").pvalue > 0.01
+    assert abs(fast[:, 2].mean() - 4) < 0.2
+    assert set(fast[:, 3]) == {0, 2, 3}

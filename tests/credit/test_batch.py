@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import mutual_info_score
+
+from gbmlbench.compiled import Rng, bits, compiled
+from gbmlbench.credit import RuleSetTally, RuleTally
+from gbmlbench.credit.coverage import CoverageFilter
+from gbmlbench.credit.judges import ListJudge, RuleJudge
+from gbmlbench.credit.mdl import Mdl
+from gbmlbench.credit.scores import InformationGain, SiaScore, SquaredAccuracy
+from gbmlbench.learner.genetic import decode
+from gbmlbench.learner.inputs import as_examples
+from gbmlbench.rules import Encoding, Schema
+from gbmlbench.rules.row_index import RowIndex
+from gbmlbench.rules.value_set import ValueSet
+
+TALLY = RuleTally(0, np.array([8, 1, 1]), np.array([10, 20, 10]), generality=0.5, specificity=0.2)
+
+
+def test_scores_of_one_rule():
+    assert SiaScore(3.0, 1.0).score_rule(TALLY) == pytest.approx((8 - 3 * 2 + 0.5) / 10)
+    assert SquaredAccuracy().score_rule(TALLY) == pytest.approx(0.9**2)
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 9)), min_size=2, max_size=5))
+def test_information_gain_is_mutual_information_in_bits(counts):
+    table = np.array(counts)
+    tally = RuleTally(0, table[:, 0].copy(), table.sum(axis=1), 0.0, 0.0)
+    gain = mutual_info_score(None, None, contingency=table) / np.log(2) if table[:, 0].any() else 0
+    assert InformationGain().score_rule(tally) == pytest.approx(gain + (table.sum() - table[1:, 0].sum()) / 2)
+
+
+def test_the_mdl_weight_starts_at_its_share_and_relaxes_after_ten_stagnant_generations():
+    mdl, best = Mdl(state=np.zeros(3)), RuleSetTally(0.8, 9, 5, 50.0, 2)
+    assert not mdl.adapt(24, best)
+    assert mdl.length(best) == pytest.approx(25)
+    assert mdl.length(best._replace(live_rules=2)) == pytest.approx(25 / 0.95**2)
+    assert mdl.adapt(25, best)
+    weight = 0.075 / 0.925 * 25 / (50 * 2 / 5)
+    assert mdl.length(best) == pytest.approx(25 + 50 * weight)
+    assert [mdl.adapt(generation, best) for generation in range(26, 36)] == [False] * 9 + [True]
+    assert mdl.score_rule_set(best) == pytest.approx(1 / (25 + 50 * weight * 0.9))
+
+
+@pytest.mark.parametrize(("correct_only", "lives", "left"), [(True, False, 0b1100), (False, True, 0b1000)])
+def test_the_coverage_filter_awards_rows(correct_only, lives, left):
+    free = np.array([0b1100])
+    assert CoverageFilter(correct_only).claim(np.array([0b0111]), np.array([0b1011]), free) == lives
+    assert free[0] == left
+
+
+def test_judges_count_what_the_decoded_rules_do_even_when_the_memo_collides(mixed_rows):
+    frame, labels = mixed_rows(200)
+    examples = as_examples(Schema.learn(frame, "y", ("c0", "c1", "c2")), frame, labels.to_numpy())
+    encoding, rng = Encoding.of(ValueSet(), examples, 0.5, True), Rng.seeded(0)
+    rows = RowIndex.of(encoding, encoding.grid.locate(examples.columns), examples.labels)
+    judge = ListJudge.of(encoding, rows, SquaredAccuracy(), 2)
+    judge = judge._replace(known_rules=judge.known_rules[:7])
+    single = RuleJudge.of(encoding, rows, SiaScore(), relabel=True)
+    rules = np.zeros((20, encoding.rule_length()))
+    for row, rule in enumerate(rules):
+        encoding.cover(rule, rows.cells[row], 0, rng)
+        single.tally(rule)
+        assert rule[-1] == np.bincount(examples.labels[bits.unpack(single.covered, 200)]).argmax()
+    tally = compiled(lambda judge, genome: judge.tally(genome))
+    for chosen in np.random.default_rng(0).integers(20, size=(30, 6)):
+        plain = decode(encoding, examples.schema, rules[chosen], 2).predict(frame) == labels
+        assert tally(judge, rules[chosen].ravel()).accuracy == plain.mean()

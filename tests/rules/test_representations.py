@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gbmlbench.compiled import Rng, bits, compiled
+from gbmlbench.rules import Column, RuleSet
+from gbmlbench.rules.conditions import Conditions
+from gbmlbench.rules.grid import quantile_cuts
+from gbmlbench.rules.interval import Interval, Mixed
+from gbmlbench.rules.row_index import RowIndex
+from gbmlbench.rules.rule_index import RuleIndex
+from gbmlbench.rules.ternary import BinaryCoded, Ternary
+from gbmlbench.rules.value_set import ValueSet
+
+REPRESENTATIONS = [Ternary(), BinaryCoded(negation=0.4), ValueSet(), Interval(), Mixed()]
+each = pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda part: type(part).__name__)
+seeds = st.integers(0, 2**32)
+match_rows = compiled(lambda index, mask, out: index.match(mask, out))
+put = compiled(lambda index, slot, mask: index.put(slot, mask))
+match_rules = compiled(lambda index, example, out: index.narrow(example, out))
+
+
+def admitted(representation, genes, column):
+    words = np.zeros(bits.words_for(column.cells + 1), np.int64)
+    representation.express(genes, column, words)
+    return set(np.flatnonzero(bits.unpack(words, 64 * len(words))))
+
+
+@each
+@given(seed=seeds, cells=st.integers(1, 130), ordered=st.booleans())
+def test_operators_keep_their_promises(representation, seed, cells, ordered):
+    rng, column = Rng.seeded(seed), Column(cells, ordered, np.linspace(0, 1, cells))
+    genes, cell = np.zeros(representation.length(column)), rng.below(cells)
+    representation.cover(genes, column, cell, rng)
+    assert cell in admitted(representation, genes, column)
+    for _ in range(5):
+        representation.mutate(genes, rng.below(len(genes)), column, cell, rng)
+        assert cell in admitted(representation, genes, column)
+    before = admitted(representation, genes, column)
+    representation.generalise(genes, column, rng)
+    assert before <= admitted(representation, genes, column) <= set(range(cells))
+    representation.wildcard(genes, column)
+    assert admitted(representation, genes, column) == set(range(cells))
+
+
+@each
+@settings(max_examples=8)
+@given(seed=seeds, missing_matches=st.booleans(), rows=st.sampled_from([64, 130, 400]))
+def test_both_indexes_and_the_decoded_rules_match_like_a_plain_loop(
+    encoded, representation, seed, missing_matches, rows
+):
+    frame, examples, encoding, cells, _, masks = encoded(representation, seed, missing_matches, rows)
+    plain = np.array([[encoding.matches(mask, row) for row in cells] for mask in masks])
+    assert plain[0, 0]
+    by_row, by_rule = RowIndex.of(encoding, cells, examples.labels), RuleIndex.of(encoding, 70)
+    for rule, mask in enumerate(masks):
+        covered = np.zeros_like(by_row.active)
+        match_rows(by_row, mask, covered)
+        assert covered.tolist() == bits.pack(plain[rule]).tolist()
+        alone = RuleSet(
+            examples.schema,
+            Conditions.decode(encoding, mask[None]),
+            np.array([1]),
+            0,
+            "first",
+            missing_matches,
+        )
+        assert np.array_equal(alone.predict(frame) == "c1", plain[rule])
+        put(by_rule, 60 + rule, masks[rule - 1])
+        put(by_rule, 60 + rule, mask)
+    for row, example in enumerate(cells):
+        slots = np.full(2, -1)
+        match_rules(by_rule, example, slots)
+        assert np.array_equal(bits.unpack(slots, 68)[60:], plain[:, row])
+
+
+def test_a_binary_code_matches_with_its_leading_zeros_and_negates():
+    column = Column(4, False, np.linspace(0, 1, 4))
+    assert admitted(BinaryCoded(), np.array([0.0, -1.0, 0.0]), column) == {0, 1}
+    assert admitted(BinaryCoded(), np.array([0.0, 1.0, 1.0]), column) == {0, 2, 3}
+
+
+@given(st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=60), st.integers(2, 70))
+def test_cuts_separate_values_and_are_exact_when_there_is_room(numbers, bins):
+    values = np.sort(numbers)
+    cells = np.searchsorted(quantile_cuts(values, bins), values, side="right")
+    assert set(cells) == set(range(cells.max() + 1))
+    assert len(set(cells)) <= bins
+    if len(set(numbers)) <= bins:
+        assert len(set(cells)) == len(set(numbers))
+
+
+def test_bins_hold_equal_shares():
+    assert quantile_cuts(np.arange(100.0), 4).tolist() == [24.5, 49.5, 74.5]

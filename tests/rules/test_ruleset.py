@@ -1,0 +1,116 @@
+import json
+from dataclasses import replace
+from math import inf, isnan, sqrt
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gbmlbench.errors import InputError
+from gbmlbench.rules import RuleSet, Schema
+from gbmlbench.rules.conditions import Conditions
+from gbmlbench.rules.interval import Mixed
+from gbmlbench.rules.schema import Attribute
+from gbmlbench.rules.value_set import ValueSet
+
+SCHEMA = Schema(
+    (Attribute("size", None, 10.0), Attribute("colour", ("blue", "green", "red"))), "ripe", ("no", "yes")
+)
+TESTS = [[(0, [(-inf, 1.5), (4.0, 6.0)]), (1, [(0, 1), (2, 3)])], [(1, [(1, 2)])], [(0, [(8.0, inf)])]]
+RULES = RuleSet(SCHEMA, Conditions.of(TESTS), np.array([1, 0, 1]), 0)
+FORMAT_1 = """{"format":1,"attributes":[{"name":"size","values":null,"spread":10.0},
+{"name":"colour","values":["blue","green","red"],"spread":1.0}],"target":"ripe","classes":["no","yes"],
+"default":"no","resolution":"first","missing_matches":true,"unknown_payoff":0.0,"figures":[],"rules":[
+{"if":{"size":[[null,1.5],[4.0,6.0]],"colour":["blue","red"]},"then":"yes"},
+{"if":{"colour":["green"]},"then":"no"},{"if":{"size":[[8.0,null]]},"then":"yes"}]}"""
+
+
+def distance(rules, tests, row):
+    squares = 0.0
+    for column, spans in tests:
+        value, attribute = row[column], rules.schema.attributes[column]
+        if isnan(value):
+            squares += not rules.missing_matches
+        elif not any(low <= value < high for low, high in spans):
+            gaps = [max(low - value, value - high, 1e-11) / attribute.spread for low, high in spans]
+            squares += 1 if attribute.values else min(gaps, default=inf) ** 2
+    return sqrt(squares) / max(1, len(tests))
+
+
+def plain_decision(rules, row):
+    distances = np.array([distance(rules, tests, row) for tests in rules.conditions.tests()])
+    matching = np.flatnonzero(distances == 0)
+    if rules.resolution == "nearest":
+        return rules.labels[distances.argmin()]
+    if rules.resolution == "first":
+        return rules.labels[matching[0]] if len(matching) else rules.default
+    scores = []
+    for label in range(len(rules.schema.classes)):
+        weight, payoff = (
+            rules.figures[n][matching[rules.labels[matching] == label]] for n in ("weight", "payoff")
+        )
+        mean = sum(weight * payoff) / sum(weight) if len(weight) else rules.unknown_payoff
+        scores.append(sum(weight) if rules.resolution == "vote" else mean)
+    return rules.default if scores[rules.default] == max(scores) else np.argmax(scores)
+
+
+@pytest.mark.parametrize("resolution", ["first", "nearest", "vote", "average"])
+@settings(max_examples=6)
+@given(seed=st.integers(0, 2**32), missing_matches=st.booleans(), part=st.sampled_from([Mixed(), ValueSet()]))
+def test_prediction_agrees_with_a_plain_loop_and_survives_json(
+    encoded, mixed_rows, resolution, seed, missing_matches, part
+):
+    _, examples, encoding, _, genes, masks = encoded(part, seed, missing_matches, rows=60)
+    figures = dict(
+        zip(("weight", "payoff"), np.random.default_rng(seed).random((2, len(masks))), strict=True)
+    )
+    conditions, labels = Conditions.decode(encoding, masks), genes[:, -1].astype(int)
+    rules = RuleSet(examples.schema, conditions, labels, 1, resolution, missing_matches, figures, 0.4)
+    fresh, _ = mixed_rows(300, seed=seed + 1)
+    expected = [examples.schema.classes[plain_decision(rules, row)] for row in rules.schema.encode(fresh).T]
+    assert rules.predict(fresh).tolist() == expected
+    again = RuleSet.from_json(rules.to_json())
+    assert again.predict(fresh).tolist() == expected
+    assert (again.lines(), again.to_json()) == (rules.lines(), rules.to_json())
+
+
+def test_rules_print_in_the_datas_own_names():
+    assert RULES.lines() == [
+        "IF (size < 1.5 OR 4 <= size < 6) AND colour in {blue, red} THEN ripe = yes",
+        "IF colour = green THEN ripe = no",
+        "IF size >= 8 THEN ripe = yes",
+        "ELSE ripe = no",
+    ]
+    assert (RULES.n_rules, RULES.n_conditions) == (3, 4)
+    assert RULES.to_frame()[["class", "n_conditions"]].values.tolist() == [["yes", 2], ["no", 1], ["yes", 1]]
+
+
+def test_missing_and_unseen_values_and_reordered_columns():
+    rows = pd.DataFrame({"colour": [None, "violet", "red"], "other": 0, "size": [5.0, 5.0, np.nan]})
+    assert RULES.predict(rows).tolist() == ["yes", "no", "yes"]
+    assert replace(RULES, missing_matches=False).predict(rows).tolist() == ["no", "no", "no"]
+    with pytest.raises(InputError, match="column called 'size'"):
+        RULES.predict(rows.drop(columns="size"))
+
+
+def test_format_1_is_what_is_written_and_read():
+    assert json.loads(RULES.to_json()) == json.loads(FORMAT_1)
+    assert RuleSet.from_json(FORMAT_1).lines() == RULES.lines()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format":1', '"format":2', "upgrade gbmlbench"),
+        ('"then":"no"', '"then":"maybe"', "'maybe' is missing or unknown"),
+        ('"first"', '"last"', "resolution"),
+        ('"first"', '"vote"', "weight"),
+        ('["green"]', '["grey"]', "'grey'"),
+        ("]}}", "]}", "line"),
+    ],
+)
+def test_a_damaged_document_is_refused(old, new, cause):
+    with pytest.raises(InputError, match=cause):
+        RuleSet.from_json(FORMAT_1.replace(old, new) if old in FORMAT_1 else FORMAT_1[:-1])
