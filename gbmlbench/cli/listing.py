@@ -1,0 +1,70 @@
+"""`gbmlbench list`."""
+
+import inspect
+import tomllib
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gbmlbench.cli.terminal import print_table
+
+
+class Topic(StrEnum):
+    algorithms = "algorithms"
+    tasks = "tasks"
+    suites = "suites"
+    parts = "parts"
+
+
+def list_(
+    topic: Annotated[Topic | None, typer.Argument(help="By default, all but parts.")] = None,
+    plugin: Annotated[list[Path] | None, typer.Option(help="Include what this file registers.")] = None,
+) -> None:
+    """List algorithms, tasks, suites, or parts and the algorithms they fit."""
+    from gbmlbench.plugins import load_plugin
+
+    for path in plugin or ():
+        load_plugin(path)
+    printers = {"algorithms": _algorithms, "tasks": _tasks, "suites": _suites, "parts": _parts}
+    for name in [topic.value] if topic else ["algorithms", "tasks", "suites"]:
+        printers[name]()
+
+
+def _summary(entry: Any) -> str:
+    return inspect.cleandoc(entry.__doc__ or "").partition("\n")[0]
+
+
+def _algorithms() -> None:
+    from gbmlbench import registry
+
+    entries = registry.algorithms.all().items()
+    rows = [(name, getattr(cls, "family", "plain"), _summary(cls)) for name, cls in entries]
+    print_table(["algorithm", "family", "what it is"], sorted(rows, key=lambda row: row[1]))
+
+
+def _tasks() -> None:
+    from gbmlbench.data import task_catalogue
+
+    print_table(["task", "what it is"], task_catalogue().items())
+
+
+def _suites() -> None:
+    from gbmlbench.suite import builtin_suites
+
+    texts = {name: path.read_text(encoding="utf-8") for name, path in builtin_suites().items()}
+    rows = [(name, tomllib.loads(text).get("description", "")) for name, text in texts.items()]
+    print_table(["suite", "what it is"], rows)
+
+
+def _parts() -> None:
+    from gbmlbench import registry
+    from gbmlbench.learner.parts import hosts_of, settings_of
+
+    for kind, entries in registry.parts.items():
+        rows = [
+            (name, ", ".join(hosts_of(kind, cls)), ", ".join(settings_of(cls)), _summary(cls))
+            for name, cls in entries.all().items()
+        ]
+        print_table([kind, "fits", "settings", "what it is"], rows)
