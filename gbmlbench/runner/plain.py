@@ -2,7 +2,6 @@
 
 import inspect
 import time
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,44 +15,44 @@ class Encoder:
     """Numbers for a table: a missing cell becomes the training median or mode, a nominal column one-hot."""
 
     def __init__(self, training_rows: pd.DataFrame) -> None:
-        self._columns = [_encoding(str(name), column) for name, column in training_rows.items()]
+        is_nominal = {
+            name: isinstance(kind, pd.CategoricalDtype) for name, kind in training_rows.dtypes.items()
+        }
+        self._numeric = [str(name) for name in is_nominal if not is_nominal[name]]
+        self._nominal = {str(n): _OneHot(training_rows[n].array) for n in is_nominal if is_nominal[n]}
+        self._training_numbers = self._numbers(training_rows)
         #: For each column of the result, the original column, and the value that it flags if that is nominal.
-        self.features: list[tuple[str, str | None]] = [
-            (column.name, value) for column in self._columns for value in [*column.values] or (None,)
-        ]
+        self.features: list[tuple[str, str | None]] = [(name, None) for name in self._numeric]
+        self.features += [(name, value) for name, flags in self._nominal.items() for value in flags.values]
 
     def __call__(self, rows: pd.DataFrame) -> NDArray[np.float64]:
-        """A value that no training row had sets no flag."""
-        pairs = zip(self._columns, rows.items(), strict=True)
-        return np.column_stack([encoding.apply(column) for encoding, (_, column) in pairs]).astype(float)
+        """A new array, with the numeric columns first."""
+        flags = [one_hot(rows[name].array) for name, one_hot in self._nominal.items()]
+        table = np.concatenate([self._numbers(rows), *flags], axis=1, dtype=float)
+        missing = np.isnan(table)
+        for column in np.flatnonzero(missing.any(axis=0)):
+            known = self._training_numbers[~np.isnan(self._training_numbers[:, column]), column]
+            table[missing[:, column], column] = np.median(known) if len(known) else 0.0
+        return table
+
+    def _numbers(self, rows: pd.DataFrame) -> NDArray[np.float64]:
+        return (rows[self._numeric] if self._nominal else rows).to_numpy(dtype=float)
 
 
-@dataclass(frozen=True)
-class _Encoding:
-    name: str
-    values: list[str]  #: Empty for a numeric column.
-    fill: float  #: For a nominal column, a position in `values`.
+class _OneHot:
+    """One flag for each value in the training rows. Any other value sets none."""
 
-    def apply(self, column: "pd.Series[Any]") -> NDArray[Any]:
-        cells = column.array
-        if not isinstance(cells, pd.Categorical):
-            return np.where(np.isnan(numbers := np.asarray(cells, dtype=float)), self.fill, numbers)
-        known = {value: position for position, value in enumerate(self.values)}
-        positions = np.array([*(known.get(value, -1) for value in cells.categories.tolist()), self.fill])
-        return np.asarray(positions[cells.codes, None] == np.arange(max(len(self.values), 1)))
-
-
-def _encoding(name: str, column: "pd.Series[Any]") -> _Encoding:
-    cells = column.array
-    if isinstance(cells, pd.Categorical):
+    def __init__(self, cells: Any) -> None:
         counts = np.bincount(cells.codes[cells.codes >= 0], minlength=len(cells.categories))
         seen = sorted((value, n) for value, n in zip(cells.categories.tolist(), counts, strict=True) if n)
-        return _Encoding(
-            name, [value for value, _ in seen], int(np.argmax([n for _, n in seen])) if seen else -1
-        )
-    numbers = np.asarray(cells, dtype=float)
-    present = numbers[~np.isnan(numbers)]
-    return _Encoding(name, [], float(np.median(present)) if len(present) else 0.0)
+        self.values: list[str] = [value for value, _ in seen]
+        self._mode = int(np.argmax([n for _, n in seen])) if seen else -1
+
+    def __call__(self, cells: Any) -> NDArray[np.bool_]:
+        known = {value: position for position, value in enumerate(self.values)}
+        # A missing cell has the code -1, and so picks the last of these.
+        positions = np.array([*(known.get(value, -1) for value in cells.categories.tolist()), self._mode])
+        return np.asarray(positions[cells.codes, None] == np.arange(len(self.values)))
 
 
 class PlainLearner:
@@ -117,11 +116,8 @@ class PlainLearner:
     def predict(self, inputs: pd.DataFrame) -> NDArray[Any]:
         """The labels, by their own names."""
         codes = np.asarray(self._estimator.predict(self._encode(inputs))).ravel()
-        valid = np.isin(codes, np.arange(len(self._classes)))
-        if not valid.all():
-            raise ValueError(
-                f"predict gave {codes[~valid].tolist()[0]!r}, which is not one of the classes in y"
-            )
+        if strangers := set(codes.tolist()).difference(range(len(self._classes))):
+            raise ValueError(f"predict gave {strangers.pop()!r}, which is not one of the classes in y")
         return np.take(np.array(self._classes, dtype=object), codes.astype(int))
 
 
