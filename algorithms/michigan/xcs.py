@@ -16,4 +16,4 @@ class XCS(Michigan):
     error_threshold: Positive = 1.0  #: ε0, against a reward of 1000.
     accuracy_falloff: Rate = 0.1  #: α
     accuracy_power: NonNegative = 10.0  #: ν
-    cover_spread = 1.0
+    most_cover_spread = 1.0

@@ -49,9 +49,12 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
         checked(type(self), self.get_params(deep=False))
         self.part_classes()
 
-    def part(self, kind: str) -> Any:
-        """A fresh instance of the part that the setting `kind` picks."""
-        shared = self.part_defaults | self.get_params(deep=False)
+    def part(self, kind: str, **automatic: Any) -> Any:
+        """A fresh instance of the part that the setting `kind` picks. `automatic` fills in for "auto"."""
+        given = {
+            k: v for k, v in self.get_params(deep=False).items() if not (isinstance(v, str) and v == "auto")
+        }
+        shared = automatic | self.part_defaults | given
         return parts.build(kind, shared[kind], registry.parts[kind], self.interfaces[kind], shared)
 
     def part_classes(self) -> list[type]:

@@ -25,8 +25,9 @@ class Genetic(RuleClassifier):
         "crossover": Crossover,
         "mutation": Mutation,
     }
-    #: The least that "auto" gives: the paper's value.
+    #: The paper's values, which bound what "auto" gives: P# for nominal attributes, and r0 for intervals.
     least_dont_care: ClassVar[float] = 0.0
+    most_cover_spread: ClassVar[float] = 0.6
 
     representation: PartChoice = "mixed"
     #: P#: the chance that a new rule ignores an attribute. "auto" raises the paper's value until
@@ -37,19 +38,25 @@ class Genetic(RuleClassifier):
 
     def encode(self, examples: Examples, rng: Rng) -> tuple[Encoding, Cells]:
         """The representation laid over these rows, and the rows as its cells."""
-        encoding = Encoding.of(self.part("representation"), examples, 0.0, bool(self.missing_matches))
+        # Intervals this wide on every attribute hold about `cover_share` of evenly spread rows.
+        spread = min(self.most_cover_spread, self.cover_share ** (1 / len(examples.columns)))
+        representation = self.part("representation", cover_spread=spread)
+        dont_care = 0.0 if self.dont_care == "auto" else float(self.dont_care)
+        encoding = Encoding.of(representation, examples, dont_care, bool(self.missing_matches))
         cells = encoding.grid.locate(examples.columns)
-        if self.dont_care != "auto":
-            return encoding._replace(dont_care=float(self.dont_care)), cells
-        passing = _passing_shares(encoding, cells, rng)
+        if self.dont_care == "auto":
+            encoding.dont_care[:] = self._scaled_dont_care(encoding, _passing_shares(encoding, cells, rng))
+        return encoding, cells
 
-        def surplus(dont_care: float) -> float:
+    def _scaled_dont_care(self, encoding: Encoding, passing: Floats) -> Floats:
+        least = np.where(encoding.grid.ordered, 0.0, self.least_dont_care)
+
+        def surplus(level: float) -> float:
+            dont_care = np.maximum(least, level)
             return float(np.log(dont_care + (1 - dont_care) * passing).sum() - np.log(self.cover_share))
 
-        least = self.least_dont_care
         # Rounded, so that the last bit of a vectorised logarithm cannot change a run.
-        dont_care = least if surplus(least) >= 0 else round(brentq(surplus, least, 1.0), 4)
-        return encoding._replace(dont_care=dont_care), cells
+        return np.maximum(least, 0.0 if surplus(0.0) >= 0 else round(brentq(surplus, 0.0, 1.0), 4))
 
 
 def decode(encoding: Encoding, schema: Schema, rules: Floats, default: int, **fields: Any) -> RuleSet:

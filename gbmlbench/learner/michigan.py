@@ -46,7 +46,7 @@ class Michigan(Genetic):
     crossover_rate: Probability = 0.8  #: χ
     mutation_rate: Probability = 0.04  #: μ, for each gene.
     niche_mutation: bool = False  #: Mutants still match the current example; otherwise mutation is free.
-    cover_spread: NonNegative = 0.6  #: r0, for intervals.
+    cover_spread: NonNegative | Literal["auto"] = "auto"  #: r0, for intervals; less on few attributes.
     mutation_spread: NonNegative = 0.1  #: m0, for intervals.
     deletion_threshold: Whole = 50  #: θdel
     subsumption_threshold: Whole = 50  #: θsub: a subsumer has more experience than this.

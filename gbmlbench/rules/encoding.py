@@ -26,7 +26,7 @@ class Encoding(NamedTuple):
     owner: Ints  #: The attribute of each gene.
     focus: Cells  #: The example that mutants must still match, or ANY_CELL throughout.
     classes: int
-    dont_care: float  #: The chance that covering leaves an attribute out.
+    dont_care: Floats  #: The chance that covering leaves each attribute out.
     missing_matches: bool  #: If not, only a wildcard admits a missing value.
     reserved_class: int = -1  #: A default class that mutation gives to no rule.
 
@@ -45,7 +45,7 @@ class Encoding(NamedTuple):
             np.repeat(np.arange(len(columns)), lengths),
             np.full(len(columns), ANY_CELL, np.int16),
             len(examples.schema.classes),
-            float(dont_care),
+            np.full(len(columns), float(dont_care)),
             missing_matches,
         )
 
@@ -60,7 +60,7 @@ class Encoding(NamedTuple):
         for attribute in range(len(example)):
             genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
             column = self.grid.column(attribute)
-            if rng.chance(self.dont_care) or example[attribute] == column.cells:
+            if rng.chance(self.dont_care[attribute]) or example[attribute] == column.cells:
                 self.representation.wildcard(genes, column)
             else:
                 self.representation.cover(genes, column, int(example[attribute]), rng)

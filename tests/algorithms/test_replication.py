@@ -22,6 +22,11 @@ def test_xcs_solves_the_20_multiplexer_within_50_000_trials():
     assert sum(accuracy(xcs, "mux20", seed) >= 0.99 for seed in range(10)) >= 9
 
 
+@pytest.mark.parametrize("cls", [XCS, UCS])
+def test_covering_is_not_so_general_on_two_attributes_that_nothing_is_learned(cls):
+    assert accuracy(cls(), "checkerboard", train_size=1000) > 0.9
+
+
 @pytest.mark.parametrize("task", ["mux6", "monk1"])
 def test_gabil_solves_the_whole_problem(task):
     assert [accuracy(GABIL(), task, seed, protocol="whole") for seed in range(10)] == [1.0] * 10

@@ -97,7 +97,9 @@ def test_cogin_keeps_its_best_generation_by_accuracy_and_then_size(mixed_rows, s
 def test_automatic_covering_scales_with_the_number_of_attributes():
     def dont_care(width):
         inputs = np.random.default_rng(0).integers(2, size=(500, width))
-        return UCS(iterations=1, random_state=0).fit(inputs, inputs[:, 0])._stream.system.encoding.dont_care
+        return (
+            UCS(iterations=1, random_state=0).fit(inputs, inputs[:, 0])._stream.system.encoding.dont_care[0]
+        )
 
     assert dont_care(6) == 0.33
     assert ((1 + dont_care(100)) / 2) ** 100 == pytest.approx(0.05, rel=0.1)
