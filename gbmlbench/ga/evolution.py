@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from gbmlbench.compiled import Floats, Rng, compiled, part
+from gbmlbench.ga.feedback import NO_OPERATOR, listener
 from gbmlbench.ga.mating import Mating
 from gbmlbench.ga.meter import Meter
 from gbmlbench.ga.mutation import Alphabet, Mutation
@@ -37,10 +38,23 @@ class Breeder(NamedTuple):
         for i in range(len(parents)):
             pool.clone(parents[i], size + i)
         for i in range(0, len(parents), 2):
+            operator = NO_OPERATOR
             if rng.chance(self.crossover_rate):
                 self.mating.mate(pool, parents[i], parents[i + 1], size + i, rng)
+                operator = listener(self.mating).last_operator()
+            pool.operators[i] = pool.operators[i + 1] = operator
         for i in range(children):
             self.mutation.mutate(pool.genome(size + i), alphabet, rng)
+
+    def review(self, pool: Pool, first_child: int, children: int) -> None:
+        """Tell the crossover how the last brood did. Call it once they are scored, before anyone moves."""
+        for i in range(children):
+            if pool.operators[i] != NO_OPERATOR:
+                bar = max(pool.fitness[pool.parents[i]], pool.fitness[pool.parents[i ^ 1]])
+                listener(self.mating).hear(pool.operators[i], pool.fitness[first_child + i] > bar)
+
+    def end_generation(self) -> None:
+        listener(self.mating).end_generation()
 
 
 @compiled
@@ -73,4 +87,6 @@ def next_generation(
         breeder.breed(pool, children, alphabet, rng)
         if not evaluate(pool, size, size + children, objective, meter):
             return
+        breeder.review(pool, size, children)
         replacement.replace(pool, children)
+    breeder.end_generation()

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
 from gbmlbench.compiled.arrays import copy
+from gbmlbench.ga.adaptive import Adaptive
 from gbmlbench.ga.crossover import Crossover, OnePoint, TwoPoint
 from gbmlbench.ga.pool import Pool
 
@@ -73,6 +74,21 @@ class SplicedLists(NamedTuple):
         return int(record * rng.below(length // record) + like % record)
 
 
+@part
+class EitherMating(NamedTuple):
+    """Let an adaptive crossover choose once for a whole pair of lists."""
+
+    crossover: Adaptive
+    first: Mating
+    second: Mating
+
+    def mate(self, pool: Pool, mother: int, father: int, child: int, rng: Rng) -> None:
+        if self.crossover.choose(rng) == 0:
+            self.first.mate(pool, mother, father, child, rng)
+        else:
+            self.second.mate(pool, mother, father, child, rng)
+
+
 @compiled
 def _join(pool: Pool, child: int, head: Floats, middle: Floats, tail: Floats) -> None:
     pool.set_length(child, min(len(head) + len(middle) + len(tail), pool.genes.shape[1]))
@@ -84,6 +100,8 @@ def _join(pool: Pool, child: int, head: Floats, middle: Floats, tail: Floats) ->
 
 def for_lists(crossover: Crossover, loci: Ints) -> Mating:
     """Point crossovers splice lists; any other works record by record."""
+    if isinstance(crossover, Adaptive):
+        return EitherMating(crossover, for_lists(crossover.first, loci), for_lists(crossover.second, loci))
     if isinstance(crossover, OnePoint | TwoPoint):
         return SplicedLists(crossover.cuts, loci)
     return PairedLists(crossover, loci)

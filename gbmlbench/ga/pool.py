@@ -17,6 +17,7 @@ class Pool(NamedTuple):
     slots: Ints  #: By position.
     fitness: Floats  #: By position; higher is better.
     parents: Ints  #: Scratch for selection.
+    operators: Ints  #: By child of the last brood: how it was crossed, for a crossover that listens.
     members: Ints  #: One number: the size of the population.
 
     @staticmethod
@@ -28,6 +29,7 @@ class Pool(NamedTuple):
             np.full(room, length),
             np.arange(room),
             np.full(room, -np.inf),
+            np.zeros(room, np.int64),
             np.zeros(room, np.int64),
             np.zeros(1, np.int64),
         )
