@@ -104,10 +104,14 @@ def _join(stack: ExitStack, address: str) -> None:
             "or use ray://HOST:10001 or a Ray Job"
         )
     stack.enter_context(patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 3))
-    try:
-        _init(stack, address, runtime_env={"env_vars": _worker_environment()})
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        raise ClusterError(f"cannot use the cluster at {address}: {_cause(error)}") from error
+    for tries_left in (2, 1, 0):
+        try:
+            _init(stack, address, runtime_env={"env_vars": _worker_environment()})
+            return
+        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            # The process that a head forks for a client sometimes dies at once, in a race inside gRPC.
+            if not (tries_left and "Starting Ray client server failed" in str(error)):
+                raise ClusterError(f"cannot use the cluster at {address}: {_cause(error)}") from error
 
 
 def _knock(address: str) -> None:

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -80,6 +81,7 @@ class Network:
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "",
+            "GRPC_ENABLE_FORK_SUPPORT": "0",  # or the head's process for a client can die as it starts
             "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": "120",  # for a busy test machine
             "RAY_worker_niceness": "0",
             "RAY_AUTH_MODE": "token",
@@ -241,6 +243,17 @@ def test_an_unreachable_head_is_named(scheme):
         address = f"{scheme}127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(InputError, match=f"no Ray head answers at {address}"), connected(address):
             pass
+
+
+def test_a_head_that_drops_a_new_client_is_tried_three_times(monkeypatch):
+    pytest.importorskip("grpc")
+    init = Mock(side_effect=ConnectionAbortedError("Traceback\nStarting Ray client server failed."))
+    monkeypatch.setattr("ray.init", init)
+    with socket.create_server(("127.0.0.1", 0)) as head:
+        address = f"ray://127.0.0.1:{head.getsockname()[1]}"
+        with pytest.raises(InputError, match=r"\d: Starting Ray client server failed"), connected(address):
+            pass
+    assert init.call_count == 3
 
 
 @pytest.mark.parametrize("address", ["head", "head:port", "http://127.0.0.1:8265", "local", ""])

@@ -53,6 +53,7 @@ def test_a_running_suite_can_be_watched_stopped_and_resumed(project):
         loopback = {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}
         assert set() < listeners(driver.pid) <= loopback
     assert re.search(r"of 20,000 runs finished; running", gbmlbench("status", project.out).stdout)
+    assert gbmlbench("report", project.out, "--out", project.folder / "early").returncode == 0
     status, output = project.run()
     assert (status, "another gbmlbench is running" in output) == (2, True)
 
