@@ -38,5 +38,8 @@ def print_scores(run: "StoredRun") -> None:
         say(outcome.message)
     values = {name: f"{v:,}" if isinstance(v, int) else f"{v:.4f}" for name, v in outcome.metrics.items()}
     values |= {name: json.dumps(value, ensure_ascii=False) for name, value in outcome.details.items()}
+    values |= {name: json.dumps(value) for name, value in outcome.metrics.items() if isinstance(value, bool)}
+    if "traces" in values:
+        values["traces"] = f"{', '.join(outcome.details['traces'])} (drawn in the report)"
     for name, value in values.items():
         say(f"  {name:<18} {value}")

@@ -51,6 +51,16 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
 
     def part(self, kind: str, **automatic: Any) -> Any:
         """A fresh instance of the part that the setting `kind` picks. `automatic` fills in for "auto"."""
+        part = self._build(kind, automatic)
+        traced = {other: each for other, each in getattr(self, "_traced", {}).items() if other != kind}
+        self._traced: dict[str, Any] = traced | ({kind: part} if hasattr(part, "trace") else {})
+        return part
+
+    def traces(self) -> dict[str, dict[str, list[Any]]]:
+        """What the parts of the last fit recorded over time, such as adaptive crossover's probability."""
+        return {kind: part.trace() for kind, part in getattr(self, "_traced", {}).items()}
+
+    def _build(self, kind: str, automatic: dict[str, Any]) -> Any:
         given = {
             k: v for k, v in self.get_params(deep=False).items() if not (isinstance(v, str) and v == "auto")
         }
@@ -58,7 +68,7 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
         return parts.build(kind, shared[kind], registry.parts[kind], self.interfaces[kind], shared)
 
     def part_classes(self) -> list[type]:
-        return [cls for kind in self.interfaces for cls in parts.classes_in(self.part(kind))]
+        return [cls for kind in self.interfaces for cls in parts.classes_in(self._build(kind, {}))]
 
 
 def rng_from(random_state: Any) -> Rng:

@@ -58,6 +58,10 @@ def _merge(studies: dict[Path, Study], metric: str | None) -> Study:
             label: family for study in parts_by_priority[::-1] for label, family in study.families.items()
         },
         curves=pd.concat([study.curves for study in parts if len(study.curves)] or [pd.DataFrame()]),
+        traces={
+            name: pd.concat([study.traces[name] for study in parts if name in study.traces]).drop_duplicates()
+            for name in {name for study in parts for name in study.traces}
+        },
         algorithms={label: info for study in parts for label, info in study.algorithms.items()}
         | {
             label: replace(info, overrides=info.overrides | other.algorithms[label].overrides)

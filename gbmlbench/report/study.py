@@ -28,6 +28,7 @@ class Study:
     notes: list[str] = field(default_factory=list)  #: What the reader had to decide.
     families: dict[str, str] = field(default_factory=dict)  #: By algorithm.
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
+    traces: dict[str, pd.DataFrame] = field(default_factory=dict)
     algorithms: dict[str, AlgorithmInfo] = field(default_factory=dict)
     tasks: dict[str, TaskInfo] = field(default_factory=dict)
     suites: list[tuple[str, dict[str, Any], dict[str, str]]] = field(
@@ -50,6 +51,7 @@ def study_of(results: Results, folder: Path) -> Study:
         main_metrics={kind: MAIN_METRICS[kind] for kind in kinds.values()},
         families={label: info.family for label, info in results.algorithms.items()},
         curves=results.curves,
+        traces=results.traces,
         algorithms=results.algorithms,
         tasks=results.tasks,
         suites=[(results.name, results.suite, results.environment)],

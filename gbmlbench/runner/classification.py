@@ -60,6 +60,8 @@ def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
     outcome.metrics["fit_seconds"] = choice.seconds + float(learner.fit_seconds_)
     if tuned := job.recipe.candidates[choice.candidate].choices:
         outcome.details["tuned"] = tuned
+    if is_rule_learner(learner) and (traces := learner.traces()):
+        outcome.details["traces"] = traces
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))
     _keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
     return outcome

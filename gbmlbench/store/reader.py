@@ -83,6 +83,7 @@ def read_results(folder: str | Path, *, curves: bool = True) -> Results:
     folder = Path(folder)
     design = read_design(folder)
     runs, points, sessions = _Columns(list), _Columns(partial(array, "d")), set()
+    traces: dict[str, _Columns] = defaultdict(partial(_Columns, list))
     columns = f"session, status, message, n_train, n_test, metrics, details, {'curve' if curves else 'NULL'}"
     with connect(folder) as connection:
         for algorithm, keys in design.keys.items():
@@ -92,7 +93,7 @@ def read_results(folder: str | Path, *, curves: bool = True) -> Results:
                     run = dict(zip(_RUN, (algorithm, task, seed, fold), strict=True))
                     session, *attempt = attempts.get((seed, fold), _PENDING)
                     sessions.add(session)
-                    _add_attempt(run, attempt, runs, points)
+                    _add_attempt(run, attempt, runs, points, traces if curves else None)
         environment = _environment(connection, sessions)
     return Results(
         name=design.name,
@@ -103,6 +104,7 @@ def read_results(folder: str | Path, *, curves: bool = True) -> Results:
         suite=design.suite,
         environment=environment,
         example_rules=partial(_example_rules, folder.resolve(), design),
+        traces={name: table.frame(_RUN, numeric=[]) for name, table in traces.items()},
     )
 
 
@@ -140,17 +142,31 @@ def _column_order(name: str) -> tuple[int, str]:
     return (usual.index(name) if name in usual else len(usual), name)
 
 
-def _add_attempt(run: dict[str, Any], attempt: list[Any], runs: _Columns, points: _Columns) -> None:
+def _add_attempt(
+    run: dict[str, Any],
+    attempt: list[Any],
+    runs: _Columns,
+    points: _Columns,
+    traces: dict[str, _Columns] | None,
+) -> None:
     status, message, n_train, n_test, metrics, details, curve = attempt
     row = run | {"status": status, "message": message} | json.loads(metrics)
     if n_train is not None:
         row |= {"n_train": n_train, "n_test": n_test}
-    if tuned := json.loads(details).get("tuned"):
+    details = json.loads(details)
+    if tuned := details.get("tuned"):
         row["tuned"] = json.dumps(tuned)
     runs.extend(1, {name: [value] for name, value in row.items()})
     if curve and (columns := json.loads(curve)):
-        length = len(columns["matches"])
-        points.extend(length, {name: [value] * length for name, value in run.items()} | columns)
+        _add_rows(points, run, columns)
+    if traces is not None:
+        for name, columns in details.get("traces", {}).items():
+            _add_rows(traces[name], run, columns)
+
+
+def _add_rows(table: _Columns, run: dict[str, Any], columns: dict[str, list[Any]]) -> None:
+    length = len(next(iter(columns.values())))
+    table.extend(length, {name: [value] * length for name, value in run.items()} | columns)
 
 
 def _environment(connection: sqlite3.Connection, sessions: set[int | None]) -> dict[str, str]:

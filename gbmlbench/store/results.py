@@ -1,7 +1,7 @@
 """What a results folder holds, as the report reads it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -40,3 +40,5 @@ class Results:
     environment: dict[str, str]  #: Versions and hardware.
     #: The rules of an algorithm's first finished run on a task as IF-THEN lines, or None if it has none.
     example_rules: Callable[[str, str], list[str] | None]
+    #: What runs recorded over time, by name. Each has algorithm, task, seed, fold and columns of its own.
+    traces: dict[str, pd.DataFrame] = field(default_factory=dict)
