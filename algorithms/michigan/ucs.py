@@ -18,3 +18,4 @@ class UCS(Michigan):
     accuracy_power: NonNegative = 10.0  #: ν
     fitness_sharing: bool = True  #: False gives the paper's fitness, accuracy ** ν.
     subsumption_threshold = 500
+    cover_share = 0.15
