@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -56,3 +57,12 @@ def mixed_rows():
         return frame.mask(rng.random(frame.shape) < missing), labels
 
     return make
+
+
+@pytest.fixture
+def tutorial(tmp_path):
+    """A folder with the files that the tutorial tells its reader to save."""
+    page = Path(__file__).parent.parent.joinpath("docs/extending.md").read_text(encoding="utf-8")
+    for name, code in re.findall(r"Save (?:this|it) as `(.+?)`\.\n\n```\w+\n(.*?)```", page, re.DOTALL):
+        (tmp_path / name).write_text(code)
+    return tmp_path
