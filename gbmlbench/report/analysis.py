@@ -55,7 +55,7 @@ class Analysis:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return self.compare(self.scores, self.cells.penalised, self.plan)
+        return self.compare(self.scores, self.cells.penalised | self.bounded, self.plan)
 
     @cached_property
     def alternatives(self) -> dict[str, Comparison | None]:
@@ -116,6 +116,11 @@ class Analysis:
         capped &= self.metric.lower_is_better
         counts = capped.groupby([self.runs["task"], self.runs["algorithm"]]).sum().unstack()
         return counts.reindex_like(self.cells.state).fillna(0).astype(int)
+
+    @property
+    def bounded(self) -> pd.DataFrame:
+        """Which of `scores` hold a censored run. They are ranked, but give no size of a difference."""
+        return self.censored.loc[self.scores.index, self.scores.columns] > 0
 
     @cached_property
     def scale(self) -> float | None:

@@ -36,12 +36,12 @@ def warm_up(job: Job, task: Task, seed: int, fold: int) -> None:
 
 
 def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
-    """Only `_Scorer` and `predict` ever see test rows."""
+    """Only `Scorer` and `predict` ever see test rows."""
     split, state = task.split(seed, fold), job.random_state(seed, fold)
     budget = _budget_of_one_fit(job)
     choice = _tune(job, split.train_inputs, split.train_labels, state, budget)
     learner = _learner(job, choice.candidate, state)
-    scorer, curve = _Scorer(split), list[dict[str, float]]()
+    scorer, curve = Scorer(split), list[dict[str, float]]()
 
     def watch(matches: int, rules: Any) -> None:
         predicted = scorer.codes(learner.predict_with(rules, split.test_inputs), len(scorer.test))
@@ -63,7 +63,7 @@ def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
     if is_rule_learner(learner) and (traces := learner.traces()):
         outcome.details["traces"] = traces
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))
-    _keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
+    keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
     return outcome
 
 
@@ -81,7 +81,7 @@ def scores(truth: Codes, predicted: Codes) -> dict[str, float]:
     }
 
 
-class _Scorer:
+class Scorer:
     """Numbers the classes of a split."""
 
     def __init__(self, split: Split) -> None:
@@ -109,11 +109,14 @@ def _learner(job: Job, candidate: int, random_state: int) -> Any:
     estimator = job.recipe.build(candidate)
     if not is_rule_learner(estimator):
         return PlainLearner(estimator, random_state)
+    if not hasattr(estimator, "predict_with"):
+        raise NotApplicable(f"{type(estimator).__name__} is not a classifier")
     estimator.random_state = random_state
     return estimator
 
 
-def _keep_rules(outcome: Outcome, rules: Any, as_text: bool) -> None:
+def keep_rules(outcome: Outcome, rules: Any, as_text: bool) -> None:
+    """Record the size of a rule set, if there is one, and attach it."""
     if rules is None:
         return
     outcome.metrics |= {"n_rules": int(rules.n_rules), "n_conditions": int(rules.n_conditions)}

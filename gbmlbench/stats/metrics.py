@@ -10,6 +10,7 @@ MAIN_METRICS = {
     "regression": "rmse",
     "bit-string": "evaluations",
     "stream": "accuracy",
+    "bandit": "online_performance",
 }
 
 #: What a run records, with its name in prose.
@@ -21,13 +22,17 @@ RECORDED_METRICS = {
     "steps": "steps",
     "rmse": "RMSE",
     "evaluations": "evaluations",
+    "best_fitness": "best fitness",
+    "online_performance": "online performance",
+    "offline_performance": "offline performance",
+    "loss": "loss",
     "n_rules": "rules",
     "n_conditions": "conditions",
     "matches": "matches",
     "fit_seconds": "CPU seconds",
 }
 
-_HIGHER = re.compile(r"accuracy|acc|auc|auroc|f1|kappa|mcc|precision|r2|recall|reward")
+_HIGHER = re.compile(r"accuracy|acc|auc|auroc|f1|kappa|mcc|precision|r2|recall|fitness|performance|reward")
 _LOWER = re.compile(
     r"err(ors?)?|(log)?loss|cost|regret|brier|n?r?mse|map?e|steps|evaluations|matches|rules|conditions"
     r"|size|memory|(run)?time|seconds|duration|latency"

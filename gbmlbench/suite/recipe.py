@@ -39,7 +39,7 @@ def is_rule_learner(learner: Any) -> bool:
 def make_recipe(use: Any, settings: Table) -> Recipe:
     """Build every candidate once, so that a bad setting is found before any run."""
     cls = find_class(use)
-    if not all(hasattr(cls, method) for method in ("fit", "predict")):
+    if not is_rule_learner(cls) and not all(hasattr(cls, method) for method in ("fit", "predict")):
         raise InputError(f"{use} is not a learner: it needs the methods fit and predict")
     candidates = expand(settings, "tune")
     learners = [_construct(cls, candidate.settings) for candidate in candidates]

@@ -18,7 +18,10 @@ def section(analysis: Analysis) -> Iterator[Block]:
     if rope is None or analysis.comparison is None:
         return
     control, failed = analysis.plan.control, analysis.cells.penalised.any()
-    scores = analysis.scores.loc[:, ~failed]
+    capped = analysis.bounded.any()
+    scores = analysis.scores.loc[:, ~failed & ~capped]
+    if capped.any():
+        yield Notice(f"Not tested, because a censored run is only a bound: {listing(capped.index[capped])}.")
     if failed.any():
         yield Notice(
             f"Not tested, because a penalty for failure says nothing about the size of a difference: "

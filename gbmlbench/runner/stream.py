@@ -1,0 +1,87 @@
+"""What one run does on a stream: predict each batch, and only then learn from it."""
+
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbmlbench.data.drift import StreamTask
+from gbmlbench.errors import NotApplicable
+from gbmlbench.runner.classification import Scorer, keep_rules, scores
+from gbmlbench.runner.job import Job
+from gbmlbench.runner.plain import Encoder, PlainLearner
+from gbmlbench.store.outcome import Outcome
+from gbmlbench.suite.recipe import is_rule_learner
+
+_POINTS = 120  # At most, on a run's curve over time.
+_WARM_UP_ROWS = 40
+
+
+def warm_up(job: Job, task: StreamTask, seed: int, fold: int) -> None:
+    split, learner = task.split(seed, fold), _learner(job, 0)
+    inputs, labels = split.train_inputs.iloc[:_WARM_UP_ROWS], split.train_labels.iloc[:_WARM_UP_ROWS]
+    for rows in (slice(None), slice(2)):
+        learner.partial_fit(inputs.iloc[rows], labels.iloc[rows], list(labels.cat.categories))
+    learner.predict(inputs)
+
+
+def run(job: Job, task: StreamTask, seed: int, fold: int) -> Outcome:
+    """A label reaches the learner only after the prediction for its row has been written down."""
+    split, learner = task.split(seed, fold), _learner(job, job.random_state(seed, fold))
+    classes, predictions = list(split.train_labels.cat.categories), list[Any]()
+    learner.partial_fit(split.train_inputs, split.train_labels, classes)
+    for start in range(0, len(split.test_labels), task.batch):
+        inputs = split.test_inputs.iloc[start : start + task.batch]
+        predictions += np.asarray(learner.predict(inputs)).tolist()
+        learner.partial_fit(inputs, split.test_labels.iloc[start : start + task.batch])
+    scorer = Scorer(split)
+    predicted = scorer.codes(predictions, len(scorer.test))
+    outcome = Outcome("ok", n_train=len(scorer.train), n_test=len(scorer.test))
+    outcome.metrics = scores(scorer.test, predicted) | {"fit_seconds": float(learner.fit_seconds_)}
+    if learner.matches_ is not None:
+        outcome.metrics["matches"] = int(learner.matches_)
+    own = learner.traces() if is_rule_learner(learner) else {}
+    outcome.details["traces"] = own | _over_time(task, predicted == scorer.test)
+    outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))
+    keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
+    return outcome
+
+
+def _over_time(task: StreamTask, is_right: np.ndarray[Any, Any]) -> dict[str, dict[str, list[Any]]]:
+    """Accuracy in windows that do not overlap, each named by the row in its middle."""
+    starts = np.arange(0, len(is_right), max(25, -(-len(is_right) // _POINTS)))
+    sizes = np.diff(starts, append=len(is_right))
+    accuracy = np.add.reduceat(is_right.astype(int), starts) / sizes
+    traces = {"stream": {"row": (task.history + starts + sizes // 2).tolist(), "accuracy": accuracy.tolist()}}
+    return traces | ({"drifts": {"row": drifts}} if (drifts := task.source.drifts()) else {})
+
+
+def _learner(job: Job, random_state: int) -> Any:
+    estimator = job.recipe.build()
+    if not (hasattr(estimator, "partial_fit") and hasattr(estimator, "predict")):
+        raise NotApplicable(
+            f"{type(estimator).__name__} has no partial_fit; to run an offline classifier, wrap it in `refit`"
+        )
+    if len(job.recipe.candidates) > 1:
+        raise NotApplicable("`tune` cross-validates, which ignores time; compare settings with `grid`")
+    if not is_rule_learner(estimator):
+        return _PlainOnline(estimator, random_state)
+    if job.budget is not None:
+        raise NotApplicable("a learner must see a whole stream, so it cannot be held to the suite's budget")
+    estimator.random_state = random_state
+    return estimator
+
+
+class _PlainOnline(PlainLearner):
+    """The medians and the one-hot columns are those of the first call."""
+
+    def partial_fit(self, inputs: pd.DataFrame, labels: "pd.Series[Any]", classes: Any = None) -> None:
+        if not hasattr(self, "_encode"):
+            self._encode, self._classes, self.fit_seconds_ = Encoder(inputs), sorted(classes), 0.0
+            self._number_class_weights({label: i for i, label in enumerate(self._classes)}, labels)
+        numbers, codes = self._encode(inputs), pd.Index(self._classes).get_indexer(pd.Index(labels.tolist()))
+        started = time.process_time()
+        self._estimator.partial_fit(numbers, codes, classes=np.arange(len(self._classes)))
+        self.fit_seconds_ += time.process_time() - started
+        self.rules_ = self._rules(str(labels.name))
