@@ -68,6 +68,20 @@ selections = Registry("selection", "ga", "algorithms")
 crossovers = Registry("crossover", "ga", "algorithms")
 mutations = Registry("mutation", "ga", "algorithms")
 replacements = Registry("replacement", "ga", "algorithms")
+explorations = Registry("exploration", "algorithms")
+backups = Registry("backup", "credit", "algorithms")
 
 #: The registries of parts, by the name of the setting that picks one.
-parts = {r.what: r for r in (representations, credits, selections, crossovers, mutations, replacements)}
+parts = {
+    r.what: r
+    for r in (
+        representations,
+        credits,
+        selections,
+        crossovers,
+        mutations,
+        replacements,
+        explorations,
+        backups,
+    )
+}
