@@ -56,6 +56,8 @@ def build(
         for name, value in inner.items():
             is_default = value is defaults[name]
             fields[name] = build(name, type(value) if is_default else value, registry, interface, shared)
+            if hasattr(fields[name], "hear"):
+                raise SettingError(name, "needs feedback, which does not reach a part inside another")
     except SettingError as error:
         raise SettingError(f"{key}.{error.key}", error.cause) from None
     state = {name: value.copy() for name, value in cls._field_defaults.items() if name not in defaults}
