@@ -16,4 +16,5 @@ class XCS(Michigan):
     error_threshold: Positive = 1.0  #: ε0, against a reward of 1000.
     accuracy_falloff: Rate = 0.1  #: α
     accuracy_power: NonNegative = 10.0  #: ν
+    gradient: bool = False  #: Butz, Goldberg and Lanzi's (2005) gradient descent, for long paths to reward.
     most_cover_spread = 1.0

@@ -1,16 +1,19 @@
-"""Online credit by accuracy: of a rule's payoff prediction (XCS), or of its class (UCS)."""
+"""Online credit by accuracy: of a rule's payoff prediction (XCS, YCS), or of its class (UCS)."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from gbmlbench.compiled import bits, part
+from pydantic import Field
+
+from gbmlbench.compiled import Floats, bits, part
 from gbmlbench.credit.online import (
-    REWARD,
     Voting,
     average_parents,
     averaging_rate,
+    mean_predictions,
     power,
     share_fitness,
     update_niche_sizes,
+    voting_by_prediction,
 )
 from gbmlbench.registry import credits
 from gbmlbench.rules.population import Members, Population
@@ -27,6 +30,7 @@ class Accuracy(NamedTuple):
     accuracy_falloff: Rate = 0.1  #: α: the accuracy of a rule just past the threshold.
     accuracy_power: NonNegative = 5.0  #: ν
     child_fitness: Rate = 0.1  #: The share of its parents' fitness that a child starts with.
+    gradient: bool = False  #: An experienced rule's prediction moves by its share of the niche's fitness.
 
     def is_supervised(self) -> bool:
         return False
@@ -38,7 +42,16 @@ class Accuracy(NamedTuple):
         average_parents(population, child, mother, father, self.child_fitness)
 
     def update(self, population: Population, match_set: Members, niche: Members, payoff: float) -> None:
-        slots = niche.slots()
+        self.pay(population, niche, payoff)
+
+    def charge(self, population: Population, match_set: Members, niche: Members) -> None:
+        pass
+
+    def pay(self, population: Population, niche: Members, payoff: float) -> None:
+        slots, total = niche.slots(), 0.0
+        if self.gradient:
+            for slot in slots:
+                total += population.fitness[slot]
         for i in range(len(slots)):
             slot = slots[i]
             population.experience[slot] += 1.0
@@ -46,6 +59,8 @@ class Accuracy(NamedTuple):
             # The error goes first. Measured against the updated prediction, a young rule looks accurate.
             surprise = payoff - population.prediction[slot]
             population.error[slot] += rate * (abs(surprise) - population.error[slot])
+            if total > 0.0 and rate == self.learning_rate:
+                rate *= population.fitness[slot] / total
             population.prediction[slot] += rate * surprise
             niche.scratch[i] = self.accuracy(population.error[slot])
         update_niche_sizes(population, slots, self.learning_rate)
@@ -60,8 +75,61 @@ class Accuracy(NamedTuple):
         return bool(population.error[slot] < self.error_threshold)
 
     def voting(self, population: Population) -> Voting:
-        figures = {"payoff": population.prediction, "error": population.error, "weight": population.fitness}
-        return Voting("average", figures, unknown_payoff=REWARD / len(population.of_action))
+        return voting_by_prediction(population)
+
+    def appraise(self, population: Population, match_set: Members, values: Floats, spare: Floats) -> None:
+        mean_predictions(population, match_set.slots(), values, spare)
+
+
+@credits.register("inverse-error")
+@part
+class InverseError(NamedTuple):
+    """Fitness is 1 / (error ** ν + 1), whatever the other rules of the niche (YCS)."""
+
+    learning_rate: Rate = 0.2  #: β
+    accuracy_power: Annotated[float, Field(ge=0, le=50)] = 1.0  #: ν
+    initial_estimate: NonNegative = 10.0  #: Of a new rule's payoff, error and niche size.
+
+    def is_supervised(self) -> bool:
+        return False
+
+    def begin(self, population: Population, slot: int) -> None:
+        population.prediction[slot] = population.error[slot] = self.initial_estimate
+        population.niche_size[slot] = max(1.0, self.initial_estimate)
+        self.set_fitness(population, slot)
+
+    def inherit(self, population: Population, child: int, mother: int, father: int) -> None:
+        average_parents(population, child, mother, father, 1.0)
+        self.set_fitness(population, child)
+
+    def set_fitness(self, population: Population, slot: int) -> None:
+        inaccuracy = power(population.error[slot], self.accuracy_power)
+        population.fitness[slot] = population.numerosity[slot] / (inaccuracy + 1.0)
+
+    def update(self, population: Population, match_set: Members, niche: Members, payoff: float) -> None:
+        self.pay(population, niche, payoff)
+
+    def charge(self, population: Population, match_set: Members, niche: Members) -> None:
+        pass
+
+    def pay(self, population: Population, niche: Members, payoff: float) -> None:
+        copies = population.copies_among(niche.slots())
+        for slot in niche.slots():
+            surprise = payoff - population.prediction[slot]
+            population.experience[slot] += 1.0
+            population.error[slot] += self.learning_rate * (abs(surprise) - population.error[slot])
+            population.prediction[slot] += self.learning_rate * surprise
+            population.niche_size[slot] += self.learning_rate * (copies - population.niche_size[slot])
+            self.set_fitness(population, slot)
+
+    def appraise(self, population: Population, match_set: Members, values: Floats, spare: Floats) -> None:
+        mean_predictions(population, match_set.slots(), values, spare)
+
+    def is_accurate(self, population: Population, slot: int) -> bool:
+        return bool(population.error[slot] < 1.0)
+
+    def voting(self, population: Population) -> Voting:
+        return voting_by_prediction(population)
 
 
 @credits.register("supervised-accuracy")

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from gbmlbench.compiled import Floats, Ints, compiled
+from gbmlbench.compiled.arrays import fill
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.rules.ruleset import Resolution
 
@@ -41,6 +42,41 @@ class OnlineCredit(Protocol):
     def voting(self, population: Population) -> Voting: ...
 
 
+class ValuingCredit(Protocol):
+    """What online credit also needs, if the system is to prefer one action to another while it learns."""
+
+    def appraise(self, population: Population, match_set: Members, values: Floats, spare: Floats) -> None:
+        """Write the value of each action that the listed match set has. `spare` is as long, for scratch."""
+
+
+class DelayedCredit(ValuingCredit, Protocol):
+    """What it needs for sequential tasks, in which `update` comes in two halves, a step apart."""
+
+    def charge(self, population: Population, match_set: Members, niche: Members) -> None:
+        """The niche's action has just been chosen."""
+
+    def pay(self, population: Population, niche: Members, payoff: float) -> None:
+        """The niche's payoff is now known: its reward, and the worth of the situation that it led to."""
+
+
+@compiled
+def mean_predictions(population: Population, slots: Ints, values: Floats, weights: Floats) -> None:
+    """The prediction array: each action's mean prediction, weighted by fitness."""
+    fill(values, 0.0)
+    fill(weights, 0.0)
+    for slot in slots:
+        action = population.action(slot)
+        values[action] += population.prediction[slot] * population.fitness[slot]
+        weights[action] += population.fitness[slot]
+    for action in range(len(values)):
+        values[action] = values[action] / weights[action] if weights[action] > 0.0 else 0.0
+
+
+def voting_by_prediction(population: Population) -> Voting:
+    figures = {"payoff": population.prediction, "error": population.error, "weight": population.fitness}
+    return Voting("average", figures, unknown_payoff=REWARD / len(population.of_action))
+
+
 @compiled
 def power(base: float, exponent: float) -> float:
     """`base ** exponent`, several times faster for the small whole exponents that fitness uses."""
@@ -61,9 +97,7 @@ def averaging_rate(learning_rate: float, experience: float) -> float:
 
 @compiled
 def update_niche_sizes(population: Population, slots: Ints, learning_rate: float) -> None:
-    copies = 0.0
-    for slot in slots:
-        copies += population.numerosity[slot]
+    copies = population.copies_among(slots)
     for slot in slots:
         rate = averaging_rate(learning_rate, population.experience[slot])
         population.niche_size[slot] += rate * (copies - population.niche_size[slot])

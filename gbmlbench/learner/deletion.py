@@ -2,8 +2,11 @@
 
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from gbmlbench.compiled import Floats, Rng, compiled, part
 from gbmlbench.compiled.arrays import fill
+from gbmlbench.learner.exploration import spin
 from gbmlbench.registry import replacements
 from gbmlbench.rules.population import Population
 from gbmlbench.settings import Probability, Whole
@@ -34,6 +37,18 @@ class NicheDeletion(NamedTuple):
         return float(population.niche_size[slot] * copies * (penalty if is_weak else 1.0))
 
 
+@replacements.register("weak-deletion")
+@part
+class WeakDeletion(NamedTuple):
+    """Delete in proportion to the inverse of fitness (ZCS)."""
+
+    unused: Floats = np.zeros(0)
+
+    def vote(self, population: Population, slot: int, mean_fitness: float) -> float:
+        copies = population.numerosity[slot]
+        return float(copies * copies / max(population.fitness[slot], 1e-100))
+
+
 @compiled
 def choose_victim(population: Population, deletion: Deletion, sums: Floats, rng: Rng) -> int:
     """Spin the wheel. Sums run in fixed lanes, which vectorises and is the same at any vector width."""
@@ -47,7 +62,7 @@ def choose_victim(population: Population, deletion: Deletion, sums: Floats, rng:
     for word in range(words):
         for lane in range(LANES):
             sums[lane] += deletion.vote(population, LANES * word + lane, mean_fitness)
-    chosen_lane = _spin(sums, rng)
+    chosen_lane = spin(sums, rng)
     victim, point = -1, rng.random() * sums[chosen_lane]
     for slot in range(chosen_lane, LANES * words, LANES):
         vote = deletion.vote(population, slot, mean_fitness)
@@ -66,14 +81,3 @@ def _total(values: Floats) -> float:
     for value in values:
         total += value
     return total
-
-
-@compiled
-def _spin(weights: Floats, rng: Rng) -> int:
-    chosen, point = 0, rng.random() * _total(weights)
-    for i in range(len(weights)):
-        chosen = i if weights[i] > 0.0 else chosen
-        point -= weights[i]
-        if point < 0.0:
-            break
-    return chosen

@@ -1,4 +1,4 @@
-"""How a Michigan population gains rules: the GA in a niche, and subsumption."""
+"""How a Michigan population gains rules: the GA, and subsumption."""
 
 from typing import NamedTuple
 
@@ -77,8 +77,8 @@ class Nursery(NamedTuple):
 
 
 @part
-class NicheGA(NamedTuple):
-    """Breeds two children in a niche that has waited long enough."""
+class GA(NamedTuple):
+    """Breeds two children in a niche that has waited long enough, or now and then in the whole population."""
 
     selection: Selection
     crossover: Crossover
@@ -86,8 +86,13 @@ class NicheGA(NamedTuple):
     threshold: int
     crossover_rate: float
     niche_mutation: bool
+    is_panmictic: bool
+    rate: float  #: The chance that a panmictic GA runs in a trial.
+    pools_fitness: bool  #: Whether crossed children end with equal shares of what they inherited.
 
-    def is_due(self, population: Population, niche: Members) -> bool:
+    def is_due(self, population: Population, niche: Members, rng: Rng) -> bool:
+        if self.is_panmictic:
+            return rng.chance(self.rate)
         waited = copies = 0.0
         for slot in niche.slots():
             waited += (population.time() - population.time_stamp[slot]) * population.numerosity[slot]
@@ -99,7 +104,7 @@ class NicheGA(NamedTuple):
         copies = 0
         for slot in niche.slots():
             population.time_stamp[slot] = population.time()
-            fitness = population.fitness[slot] / population.numerosity[slot]
+            fitness = population.copy_fitness(slot)
             for _ in range(int(population.numerosity[slot])):
                 nursery.copy_fitness[copies], nursery.copy_slot[copies] = fitness, slot
                 copies += 1

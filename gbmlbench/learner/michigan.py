@@ -1,102 +1,92 @@
 """Michigan classifier systems: one individual is one rule, and rules learn one example at a time."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
 
 from gbmlbench.compiled import Rng
-from gbmlbench.credit import OnlineCredit
-from gbmlbench.errors import NotApplicable
+from gbmlbench.credit.backup import Backup
+from gbmlbench.credit.online import DelayedCredit, ValuingCredit
+from gbmlbench.errors import NotApplicable, SettingError
 from gbmlbench.ga import Meter
-from gbmlbench.ga.selection import TournamentSize
+from gbmlbench.learner.agent import Agent, RoulettePolicy
+from gbmlbench.learner.assembly import Assembly
 from gbmlbench.learner.classifier import Model
-from gbmlbench.learner.deletion import LANES, Deletion
-from gbmlbench.learner.discovery import NicheGA, Nursery, Subsumption
+from gbmlbench.learner.exploration import EpsilonGreedy, Exploration, Random
 from gbmlbench.learner.genetic import Genetic
-from gbmlbench.learner.parts import PartChoice
-from gbmlbench.learner.stream import Stream, feed
+from gbmlbench.learner.parts import PartChoice, lacking
+from gbmlbench.learner.sequential import Policy, Reactive, Sequential, Snapshot
+from gbmlbench.learner.stream import Stream, feed, rules_of
 from gbmlbench.learner.system import System
+from gbmlbench.learner.world import World
 from gbmlbench.rules import Encoding, Examples
-from gbmlbench.rules.population import Members, Population
-from gbmlbench.settings import Count, NonNegative, Probability, Whole
+from gbmlbench.settings import Probability
 
 
-class Michigan(Genetic):
-    """The family's settings, with the defaults that KEEL's XCS and UCS share."""
+class Michigan(Assembly, Genetic, Sequential):
+    """A Michigan classifier. With credit that learns from reward, it also runs on sequential tasks."""
 
-    family = "michigan"
-    interfaces: ClassVar[dict[str, type]] = Genetic.interfaces | {
-        "credit": OnlineCredit,
-        "replacement": Deletion,
-    }
+    interfaces: ClassVar[dict[str, type]] = (
+        Genetic.interfaces | Assembly.interfaces | {"exploration": Exploration, "backup": Backup}
+    )
     least_dont_care = 0.33
 
-    credit: PartChoice = "accuracy"
-    selection: PartChoice = "roulette"
-    crossover: PartChoice = "two-point"
-    mutation: PartChoice = "per-gene"
-    replacement: PartChoice = "niche-deletion"
-    population_size: Annotated[int, Field(ge=2, le=10**7)] = 6400  #: N, counting every copy.
-    iterations: Count = 100_000  #: Explore trials.
-    min_actions: Count | Literal["all"] = "all"  #: θmna: cover until the match set has this many actions.
-    ga_threshold: Whole = 50  #: θGA: the mean time that a niche waits for the GA.
-    tournament_size: TournamentSize = 0.4  #: τ, if selection is by tournament.
-    crossover_rate: Probability = 0.8  #: χ
-    mutation_rate: Probability = 0.04  #: μ, for each gene.
-    niche_mutation: bool = False  #: Mutants still match the current example; otherwise mutation is free.
-    cover_spread: NonNegative | Literal["auto"] = "auto"  #: r0, for intervals; less on few attributes.
-    mutation_spread: NonNegative = 0.1  #: m0, for intervals.
-    deletion_threshold: Whole = 50  #: θdel
-    subsumption_threshold: Whole = 50  #: θsub: a subsumer has more experience than this.
-    ga_subsumption: bool = True
-    action_set_subsumption: bool = False
+    exploration: PartChoice = "random"
+    #: Follow each explore trial with a greedy one. "auto" does so in sequential tasks only.
+    exploit_trials: bool | Literal["auto"] = "auto"
+    backup: PartChoice = "q-learning"  #: For sequential tasks, as are the next two.
+    discount: Probability = 0.71  #: γ
+    test_policy: Literal["greedy", "roulette"] = "greedy"
 
-    def system(self, encoding: Encoding) -> System:
-        """An empty classifier system with this learner's parts."""
-        actions = encoding.classes
-        min_actions = actions if self.min_actions == "all" else min(actions, int(self.min_actions))
+    def check_settings(self) -> None:
+        super().check_settings()
         credit = self.part("credit")
-        if not credit.is_supervised() and self.population_size < 2 * min_actions:
-            raise NotApplicable(
-                f"population_size must be at least {2 * min_actions} to cover {min_actions} actions"
-            )
-        size = int(self.population_size)
-        population = Population.of(encoding, size + 2)
-        return System(
-            encoding=encoding,
-            credit=credit,
-            ga=NicheGA(
-                self.part("selection"),
-                self.part("crossover"),
-                self.part("mutation"),
-                int(self.ga_threshold),
-                float(self.crossover_rate),
-                bool(self.niche_mutation),
-            ),
-            subsumption=Subsumption(
-                int(self.subsumption_threshold), bool(self.ga_subsumption), bool(self.action_set_subsumption)
-            ),
-            deletion=self.part("replacement"),
-            population_size=size,
-            min_actions=min_actions,
-            population=population,
-            match_set=Members.of(population),
-            niche=Members.of(population),
-            nursery=Nursery.of(encoding, size),
-            sums=np.zeros(LANES),
-        )
+        if lacking(type(credit), ValuingCredit):
+            cause = f"needs credit that values actions, and {type(credit).__name__} has no `appraise`"
+            if not isinstance(self.part("exploration"), Random):
+                raise SettingError("exploration", cause)
+            if self.exploit_trials != "auto" and self.exploit_trials:
+                raise SettingError("exploit_trials", cause)
+
+    def _system(self, encoding: Encoding, is_sequential: bool, rng: Rng) -> System:
+        parts = {"exploration": self.part("exploration")}
+        if is_sequential if self.exploit_trials == "auto" else self.exploit_trials:
+            parts |= {"exploitation": EpsilonGreedy(0.0), "exploit_trials": 1}
+        return self.populated(self.system(encoding, **parts), rng)
 
     def start(self, examples: Examples, rng: Rng) -> Stream:
-        """An empty system whose grid comes from these rows."""
+        """A new system whose grid comes from these rows."""
         encoding, _ = self.encode(examples, rng)
-        return Stream(self.system(encoding), examples.schema, rng, np.zeros(encoding.classes, np.int64))
+        system = self._system(encoding, False, rng)
+        return Stream(system, examples.schema, rng, np.zeros(encoding.classes, np.int64))
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         self._stream = self.start(examples, rng)
         for _ in self._stream.train(examples, meter, trials=int(self.iterations)):
             yield self._stream.rule_set
+
+    def learn_policy(self, world: World, meter: Meter, rng: Rng) -> Iterator[Snapshot]:
+        """`iterations` counts explore episodes. With no training rows to go by, "auto" is the paper's P#."""
+        credit, examples = self.part("credit"), world.examples
+        if credit.is_supervised() or lacking(type(credit), DelayedCredit):
+            raise NotApplicable(f"{type(credit).__name__} credit cannot learn from delayed reward")
+        if world.has_penalties and getattr(credit, "is_currency", False):
+            raise NotApplicable("strength cannot be negative, and this task has negative rewards")
+        encoding, _ = self.encode(examples, rng)
+        if self.dont_care == "auto":
+            encoding.dont_care[:] = self.least_dont_care
+        system = self._system(encoding, True, rng)
+
+        def policy() -> Policy:
+            rules = rules_of(system, examples.schema, 0)
+            # An action that no matching rule names is never taken.
+            rules = replace(rules, unknown_payoff=np.min(rules.figures.get("payoff", 0.0), initial=0.0) - 1.0)
+            return RoulettePolicy(rules) if self.test_policy == "roulette" else Reactive(rules)
+
+        for _ in Agent.of(system, self.part("backup")).train(world, int(self.iterations), meter, rng):
+            yield policy
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """One trial on each row, in order. Give all `classes` in the first call, unless `y` has them."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbmlbench.compiled import Ints, Rng, cpu_seconds
+from gbmlbench.compiled import Floats, Ints, Rng, cpu_seconds
 from gbmlbench.errors import InputError
 from gbmlbench.ga import Meter
 from gbmlbench.ga.meter import UNLIMITED
@@ -41,21 +41,41 @@ class Stream:
             yield
 
     def rule_set(self) -> RuleSet:
-        """The population, weightiest rules first."""
-        population = self.system.population
-        voting = self.system.credit.voting(population)
-        slots = np.flatnonzero(population.numerosity)
-        slots = slots[np.argsort(-voting.figures["weight"][slots], kind="stable")]
-        figures = voting.figures | {"numerosity": population.numerosity, "experience": population.experience}
-        return decode(
-            self.system.encoding,
-            self.schema,
-            population.rules[slots],
-            int(self.class_counts.argmax()),
-            resolution=voting.resolution,
-            figures={name: values[slots] for name, values in figures.items()},
-            unknown_payoff=voting.unknown_payoff,
-        )
+        return rules_of(self.system, self.schema, int(self.class_counts.argmax()))
+
+
+def rules_of(system: System, schema: Schema, default: int) -> RuleSet:
+    """The population, weightiest rules first."""
+    population = system.population
+    voting = system.credit.voting(population)
+    slots = np.flatnonzero(population.numerosity)
+    figures = voting.figures | {"numerosity": population.numerosity, "experience": population.experience}
+    rules, figures = population.rules[slots], {name: values[slots] for name, values in figures.items()}
+    if not system.merges_copies:
+        rules, figures = _merged(rules, figures)
+    order = np.argsort(-figures["weight"], kind="stable")
+    return decode(
+        system.encoding,
+        schema,
+        rules[order],
+        default,
+        resolution=voting.resolution,
+        figures={name: values[order] for name, values in figures.items()},
+        unknown_payoff=voting.unknown_payoff,
+    )
+
+
+def _merged(rules: Floats, figures: dict[str, Floats]) -> tuple[Floats, dict[str, Floats]]:
+    """Each rule once, voting as its copies did together: weights add up, and weigh the other figures."""
+    distinct, group = np.unique(rules, axis=0, return_inverse=True)
+    weight = np.maximum(figures["weight"], 1e-300)
+    totals = np.bincount(group.ravel(), weight)
+    return distinct, {
+        name: np.bincount(group.ravel(), values).astype(np.float64)
+        if name in ("weight", "numerosity")
+        else np.bincount(group.ravel(), values * weight) / totals
+        for name, values in figures.items()
+    }
 
 
 def feed(learner: Any, stream: Stream | None, X: Any, y: Any, classes: Any) -> Stream:

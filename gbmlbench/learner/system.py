@@ -1,5 +1,6 @@
 """The Michigan loop: match, cover, act, assign credit, discover, delete."""
 
+import math
 from typing import NamedTuple
 
 from gbmlbench.compiled import Cells, Floats, Ints, Rng, bits, compiled, part
@@ -7,7 +8,9 @@ from gbmlbench.credit import OnlineCredit
 from gbmlbench.credit.online import REWARD
 from gbmlbench.ga import Meter
 from gbmlbench.learner.deletion import Deletion, choose_victim
-from gbmlbench.learner.discovery import NicheGA, Nursery, Subsumption
+from gbmlbench.learner.discovery import GA, Nursery, Subsumption
+from gbmlbench.learner.exploration import Exploration
+from gbmlbench.learner.probation import NoProbation, Probation
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members, Population
 
@@ -18,34 +21,92 @@ class System(NamedTuple):
 
     encoding: Encoding
     credit: OnlineCredit
-    ga: NicheGA
+    exploration: Exploration
+    exploitation: Exploration  #: Chooses in exploit trials.
+    exploit_trials: int  #: How many follow each explore trial: 0 or 1. They earn credit but run no GA.
+    ga: GA
+    probation: Probation | NoProbation
     subsumption: Subsumption
     deletion: Deletion
     population_size: int
     min_actions: int
+    weak_match_set: float  #: Cover if the match set's fitness is below this share of the mean rule's.
+    merges_copies: bool  #: Whether a child joins an identical rule, instead of keeping its own estimates.
     population: Population
+    everyone: Members
     match_set: Members
     niche: Members
+    previous: Members  #: The last step's niche, in a sequential task.
     nursery: Nursery
+    values: Floats  #: Two rows: the value of each action, and scratch.
     sums: Floats
+    record: Ints  #: How many trials have been wrong, and how many right.
 
     def trial(self, example: Cells, label: int, rng: Rng) -> None:
-        """Learn from one example."""
-        population, supervised = self.population, self.credit.is_supervised()
-        population.tick()
-        population.match(example, self.match_set.bitset)
-        while True:
-            absent = self.uncovered_label(label) if supervised else self.uncovered_action(rng)
-            if absent < 0:
-                break
-            self.cover(example, absent, rng)
-        action = label if supervised else self.random_action(True, rng)
+        """Learn from one example, in an explore trial."""
+        self.attempt(example, label, True, rng)
+
+    def attempt(self, example: Cells, label: int, exploring: bool, rng: Rng) -> None:
+        is_right = self.act(example, label, exploring, rng) == label
+        self.record[int(is_right)] += 1
+        self.credit.update(self.population, self.match_set, self.niche, REWARD if is_right else 0.0)
+        self.evolve(self.niche, example, exploring, rng)
+
+    def act(self, example: Cells, label: int, exploring: bool, rng: Rng) -> int:
+        """Form the match set, choose an action and form its niche. Only supervised credit sees `label`."""
+        if exploring:
+            self.population.tick()
+        self.form_match_set(example, label, rng)
+        if self.credit.is_supervised():
+            action = label
+        else:
+            action = self.exploration.choose(self, rng) if exploring else self.exploitation.choose(self, rng)
+            if not 0 <= action < self.encoding.classes:
+                raise IndexError("exploration must choose one of the actions")
         self.form_niche(action)
-        self.credit.update(population, self.match_set, self.niche, REWARD if action == label else 0.0)
+        return action
+
+    def form_match_set(self, example: Cells, label: int, rng: Rng) -> None:
+        self.population.match(example, self.match_set.bitset)
+        is_weak = self.weak_match_set > 0.0 and self.is_match_set_weak()
+        while True:
+            absent = (
+                self.uncovered_label(label) if self.credit.is_supervised() else self.uncovered_action(rng)
+            )
+            if absent < 0 and is_weak:
+                absent = label if self.credit.is_supervised() else rng.below(self.encoding.classes)
+            if absent < 0:
+                return
+            self.cover(example, absent, rng)
+            is_weak = False
+
+    def evolve(self, niche: Members, example: Cells, exploring: bool, rng: Rng) -> None:
+        """What follows a niche's credit: subsumption within it, and the GA if that is due."""
+        self.probation.review(self.population, niche)
         if self.subsumption.in_niche:
-            self.subsumption.absorb_niche(population, self.credit, self.niche)
-        if self.ga.is_due(population, self.niche):
-            self.discover(example, rng)
+            self.subsumption.absorb_niche(self.population, self.credit, niche)
+            for members in (self.match_set, self.niche, self.previous):
+                bits.intersect(members.bitset, self.population.alive)
+        if exploring and self.ga.is_due(self.population, niche, rng):
+            if self.ga.is_panmictic:
+                self.everyone.refresh()
+            self.discover(self.everyone if self.ga.is_panmictic else niche, example, rng)
+
+    def is_match_set_weak(self) -> bool:
+        population, total = self.population, 0.0
+        self.match_set.refresh()
+        for slot in self.match_set.slots():
+            total += population.fitness[slot]
+        return total * population.copies() < self.weak_match_set * population.total_fitness()
+
+    def appraise(self) -> Floats:
+        """The value of each action, or minus infinity if the match set lacks it. Needs ValuingCredit."""
+        values: Floats = self.values[0]
+        self.match_set.refresh()
+        self.credit.appraise(self.population, self.match_set, values, self.values[1])  # type: ignore[attr-defined]
+        for action in range(len(values)):
+            values[action] = values[action] if self.is_advocated(action) else -math.inf
+        return values
 
     def is_advocated(self, action: int) -> bool:
         return bits.count_common(self.match_set.bitset, self.population.of_action[action]) > 0
@@ -68,6 +129,11 @@ class System(NamedTuple):
                 return action
 
     def cover(self, example: Cells, action: int, rng: Rng) -> None:
+        bits.add(self.match_set.bitset, self.create(example, action, rng))
+        self.make_room(rng)
+
+    def create(self, example: Cells, action: int, rng: Rng) -> int:
+        """Add a new rule that matches `example`, and return its slot."""
         rule, mask = self.nursery.children[0], self.nursery.mask
         self.encoding.cover(rule, example, action, rng)
         self.encoding.express(rule, mask)
@@ -75,8 +141,8 @@ class System(NamedTuple):
             raise ValueError("the representation's cover() wrote a condition that rejects its own cell")
         slot = self.population.add(rule, mask)
         self.credit.begin(self.population, slot)
-        bits.add(self.match_set.bitset, slot)
-        self.make_room(rng)
+        self.probation.admit(slot, False, 0.0)
+        return slot
 
     def form_niche(self, action: int) -> None:
         advocates = self.population.of_action[action]
@@ -84,41 +150,66 @@ class System(NamedTuple):
             self.niche.bitset[i] = self.match_set.bitset[i] & advocates[i]
         self.niche.refresh()
 
-    def discover(self, example: Cells, rng: Rng) -> None:
-        """Run the GA in the niche."""
-        self.ga.choose_parents(self.population, self.niche, self.nursery, rng)
-        crossed = self.ga.vary(self.population, self.encoding, example, self.nursery, rng)
-        parents = self.nursery.parents
+    def discover(self, candidates: Members, example: Cells, rng: Rng) -> None:
+        """Run the GA among the listed candidates."""
+        population, parents = self.population, self.nursery.parents
+        self.ga.choose_parents(population, candidates, self.nursery, rng)
+        crossed = self.ga.vary(population, self.encoding, example, self.nursery, rng)
+        bar = max(population.copy_fitness(parents[0]), population.copy_fitness(parents[1]))
+        elder = younger = NO_SLOT
         for i in range(2):
-            self.insert(self.nursery.children[i], parents[i], parents[1 - i if crossed else i])
+            elder = younger
+            younger = self.insert(self.nursery.children[i], parents[i], parents[1 - i if crossed else i])
+            self.probation.admit(younger, crossed, bar)
+        if crossed and self.ga.pools_fitness and elder != NO_SLOT and younger != NO_SLOT:
+            share = (population.fitness[elder] + population.fitness[younger]) / 2.0
+            population.fitness[elder] = population.fitness[younger] = share
         self.make_room(rng)
 
-    def insert(self, child: Floats, mother: int, father: int) -> None:
+    def insert(self, child: Floats, mother: int, father: int) -> int:
+        """Return the child's slot, or NO_SLOT if another rule absorbed it."""
         population, mask = self.population, self.nursery.mask
         self.encoding.express(child, mask)
         host = self.subsumption.subsumer(population, self.credit, self.nursery.parents, child, mask)
-        if host == NO_SLOT:
+        if host == NO_SLOT and self.merges_copies:
             host = population.find(child)
-        if host == NO_SLOT:
-            self.credit.inherit(population, population.add(child, mask), mother, father)
-        else:
+        if host != NO_SLOT:
             population.add_copies(host, 1)
+            return NO_SLOT
+        slot = population.add(child, mask)
+        self.credit.inherit(population, slot, mother, father)
+        return slot
 
     def make_room(self, rng: Rng) -> None:
+        """A deleted rule leaves every set at once, so that the next rule in its slot gets none of its pay."""
         while self.population.copies() > self.population_size:
             victim = choose_victim(self.population, self.deletion, self.sums, rng)
             if self.population.remove_copies(victim, 1):
                 bits.discard(self.match_set.bitset, victim)
+                bits.discard(self.niche.bitset, victim)
+                bits.discard(self.previous.bitset, victim)
+
+
+@compiled
+def populate(system: System, example: Cells, rng: Rng) -> None:
+    """Fill the population with random rules. `example` is scratch."""
+    while system.population.copies() < system.population_size:
+        for attribute in range(len(example)):
+            example[attribute] = rng.below(system.encoding.grid.cells(attribute))
+        system.create(example, rng.below(system.encoding.classes), rng)
 
 
 @compiled
 def train(
     system: System, cells: Cells, labels: Ints, until: int, in_order: bool, meter: Meter, rng: Rng
 ) -> None:
-    """Run trials up to time `until`, on random rows or on the last rows in order, for one slice."""
+    """Run trials up to time `until` for one slice: on random rows, or only exploring on the last in order."""
     population = system.population
-    while population.time() < until and meter.spend(population.distinct()):
-        row = len(labels) - (until - population.time()) if in_order else rng.below(len(labels))
-        system.trial(cells[row], labels[row], rng)
+    while population.time() < until:
+        for turn in range(1 if in_order else 1 + system.exploit_trials):
+            if not meter.spend(population.distinct()):
+                return
+            row = len(labels) - (until - population.time()) if in_order else rng.below(len(labels))
+            system.attempt(cells[row], labels[row], turn == 0, rng)
         if meter.should_pause():
             return

@@ -27,9 +27,10 @@ class Members(NamedTuple):
         slots = np.zeros(len(population.fitness), np.int64)
         return Members(np.zeros_like(population.alive), slots, np.zeros(len(slots)), np.zeros(1, np.int64))
 
-    def refresh(self) -> None:
-        """Bring `slots` up to date with `bitset`."""
+    def refresh(self) -> int:
+        """Bring `slots` up to date with `bitset`, and return how many there are."""
         self.size[0] = bits.members(self.bitset, self.listed)
+        return int(self.size[0])
 
     def slots(self) -> Ints:
         return self.listed[: self.size[0]]
@@ -91,6 +92,22 @@ class Population(NamedTuple):
 
     def action(self, slot: int) -> int:
         return int(self.rules[slot, -1])
+
+    def copy_fitness(self, slot: int) -> float:
+        """The fitness of one copy."""
+        return float(self.fitness[slot] / self.numerosity[slot])
+
+    def copies_among(self, slots: Ints) -> float:
+        copies = 0.0
+        for slot in slots:
+            copies += self.numerosity[slot]
+        return copies
+
+    def total_fitness(self) -> float:
+        total = 0.0
+        for slot in range(64 * self.words_used()):
+            total += self.fitness[slot]
+        return total
 
     def match(self, example: Cells, matched: Words) -> None:
         copy(self.alive, matched)

@@ -86,7 +86,15 @@ class RuleSet:
             inference.nearest(self.conditions, block, self.missing_matches, spreads, work, winner)
         return np.take(np.append(self.labels, self.default), winner)
 
+    def scores(self, columns: Floats) -> Floats:
+        """Under "vote" or "average", what each class scores: classes by rows."""
+        return np.hstack([np.zeros((len(self.schema.classes), 0)), *map(self._scores, _blocks(columns))])
+
     def _by_votes(self, block: Floats) -> Ints:
+        scores = self._scores(block)
+        return np.where(scores[self.default] == scores.max(axis=0), self.default, scores.argmax(axis=0))
+
+    def _scores(self, block: Floats) -> Floats:
         weight = self.figures["weight"]
         votes = [weight] if self.resolution == "vote" else [weight, weight * self.figures["payoff"]]
         totals = np.zeros((len(votes), len(self.schema.classes), block.shape[1]))
@@ -94,10 +102,10 @@ class RuleSet:
         inference.add_votes(
             self.conditions, block, self.missing_matches, flags, self.labels, np.stack(votes, 1), totals
         )
-        scores = totals[0]
+        scores: Floats = totals[0]
         if self.resolution == "average":
             scores = np.divide(totals[1], scores, np.full_like(scores, self.unknown_payoff), where=scores > 0)
-        return np.where(scores[self.default] == scores.max(axis=0), self.default, scores.argmax(axis=0))
+        return scores
 
     def to_frame(self) -> pd.DataFrame:
         """One row a rule: `condition`, `class`, `n_conditions` and the rule's figures."""

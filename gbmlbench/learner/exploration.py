@@ -1,0 +1,76 @@
+"""How a classifier system picks an action while it learns."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from gbmlbench.compiled import Floats, Rng, compiled, part
+from gbmlbench.compiled.arrays import highest
+from gbmlbench.registry import explorations
+from gbmlbench.settings import Probability
+
+
+class Options(Protocol):
+    """The actions of a match set. A `System` is one."""
+
+    def random_action(self, advocated: bool, rng: Rng) -> int:
+        """With `advocated`, any action that the match set has."""
+
+    def appraise(self) -> Floats:
+        """The value of each action; minus infinity for one that the match set lacks."""
+
+
+class Exploration(Protocol):
+    def choose(self, options: Options, rng: Rng) -> int:
+        """One of the actions that the match set has."""
+
+
+@explorations.register("random")
+@part
+class Random(NamedTuple):
+    """Any action that the match set has, with equal chances."""
+
+    unused: Floats = np.zeros(0)
+
+    def choose(self, options: Options, rng: Rng) -> int:
+        return options.random_action(True, rng)
+
+
+@explorations.register("epsilon-greedy")
+@part
+class EpsilonGreedy(NamedTuple):
+    """The best action, except for a share of random ones."""
+
+    random_share: Probability = 0.5  #: ε
+
+    def choose(self, options: Options, rng: Rng) -> int:
+        if rng.chance(self.random_share):
+            return options.random_action(True, rng)
+        return highest(options.appraise())
+
+
+@explorations.register("roulette")
+@part
+class Roulette(NamedTuple):
+    """In proportion to each action's value; at random if none is positive."""
+
+    unused: Floats = np.zeros(0)
+
+    def choose(self, options: Options, rng: Rng) -> int:
+        values = options.appraise()
+        return spin(values, rng) if values[highest(values)] > 0.0 else options.random_action(True, rng)
+
+
+@compiled
+def spin(weights: Floats, rng: Rng) -> int:
+    """A position, drawn in proportion to its weight. Negative weights count as 0."""
+    total = 0.0
+    for weight in weights:
+        total += max(weight, 0.0)
+    chosen, point = 0, rng.random() * total
+    for i in range(len(weights)):
+        chosen = i if weights[i] > 0.0 else chosen
+        point -= max(weights[i], 0.0)
+        if point < 0.0:
+            break
+    return chosen
