@@ -86,17 +86,12 @@ def feed(learner: Any, stream: Stream | None, X: Any, y: Any, classes: Any) -> S
     frame = inputs.as_frame(learner, X, reset=stream is None)
     labels = inputs.as_labels(y, frame)
     started = cpu_seconds()
-    if stream is None:
-        learner.check_settings()
-        learner.classes_ = np.unique(labels if classes is None else classes)
-    elif classes is not None and not np.array_equal(np.unique(classes), learner.classes_):
-        raise InputError(f"`classes` is not the same as in the first call, {learner.classes_.tolist()}")
+    check_classes(learner, stream is None, labels, classes)
     if stream is None or stream.backlog:
         if stream and stream.backlog:
             frame = pd.concat([stream.backlog[0], frame], ignore_index=True)
             labels = np.concatenate([stream.backlog[1], labels])
-        schema = Schema.learn(frame, inputs.target_name(y), tuple(learner.classes_.tolist()))
-        examples = inputs.as_examples(_with_declared_values(schema, frame), frame, labels)
+        examples = stream_examples(learner, frame, labels, inputs.target_name(y))
         stream = learner.start(examples, rng_from(learner.random_state))
         stream.backlog = (frame.copy(), labels.copy()) if len(frame) < GRID_ROWS else None
         learner.matches_, learner.fit_seconds_ = 0, 0.0
@@ -109,6 +104,21 @@ def feed(learner: Any, stream: Stream | None, X: Any, y: Any, classes: Any) -> S
     learner.matches_ += meter.spent()
     learner.fit_seconds_ += cpu_seconds() - started
     return stream
+
+
+def check_classes(learner: Any, is_first: bool, labels: np.ndarray[Any, Any], classes: Any) -> None:
+    """The first call of `partial_fit` fixes the classes, and later ones may only repeat them."""
+    if is_first:
+        learner.check_settings()
+        learner.classes_ = np.unique(labels if classes is None else classes)
+    elif classes is not None and not np.array_equal(np.unique(classes), learner.classes_):
+        raise InputError(f"`classes` is not the same as in the first call, {learner.classes_.tolist()}")
+
+
+def stream_examples(learner: Any, frame: pd.DataFrame, labels: np.ndarray[Any, Any], target: str) -> Examples:
+    """The rows so far, under a schema with room for the classes and categories still to come."""
+    schema = Schema.learn(frame, target, tuple(learner.classes_.tolist()))
+    return inputs.as_examples(_with_declared_values(schema, frame), frame, labels)
 
 
 def _with_declared_values(schema: Schema, frame: pd.DataFrame) -> Schema:
