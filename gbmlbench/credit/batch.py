@@ -14,6 +14,7 @@ class RuleTally(NamedTuple):
     available: Ints  #: How many rows of each class there are.
     generality: float  #: The share of attributes that it ignores.
     specificity: float  #: The share of values that it rejects, averaged over all attributes.
+    theory_length: float = 0.0  #: The same, but for a numeric attribute the share of its range.
 
     def correct(self) -> int:
         return int(self.matched[self.label])
@@ -27,6 +28,16 @@ class RuleTally(NamedTuple):
     def rows(self) -> int:
         return int(self.available.sum())
 
+    def precision(self) -> float:
+        return self.correct() / max(1, int(self.matched.sum()))
+
+    def recall(self) -> float:
+        return self.correct() / max(1, self.positives())
+
+    def recall_at(self, share: float) -> float:
+        """The recall of a rule that gets this share of all rows right, or all of its class if fewer."""
+        return min(1.0, share * self.rows() / max(1, self.positives()))
+
 
 class RuleSetTally(NamedTuple):
     """What a decision list, with its default class, does on the rows in play."""
@@ -34,7 +45,7 @@ class RuleSetTally(NamedTuple):
     accuracy: float
     rules: int
     live_rules: int  #: Those that decide at least one row.
-    theory_length: float  #: Summed over live rules: the number of attributes, times one plus specificity.
+    theory_length: float  #: Summed over live rules: see `rules.theory.length_in_list`.
     classes: int
 
 
@@ -48,4 +59,4 @@ class RuleSetCredit(Protocol):
         """Higher is better."""
 
     def adapt(self, generation: int, best: RuleSetTally) -> bool:
-        """Called before each generation. Return True if earlier scores no longer hold."""
+        """Called after each generation. Return True if earlier scores no longer hold."""

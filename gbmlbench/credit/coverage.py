@@ -6,9 +6,10 @@ from gbmlbench.compiled import Words, bits, part
 
 
 class Survival(Protocol):
-    def claim(self, covered: Words, right: Words, free: Words) -> bool:
-        """Let the next rule in fitness order take rows out of `free`, and return whether it lives.
+    def claim(self, covered: Words, right: Words, free: Words) -> float:
+        """Let the next rule in fitness order take rows out of `free`.
 
+        Return the share of its fitness that it keeps for selection, or 0 if it dies.
         `covered` is the rows that it matches, and `right` all rows of its class.
         """
 
@@ -19,10 +20,23 @@ class CoverageFilter(NamedTuple):
 
     correct_only: bool = True  #: A rule can only win rows that it classifies correctly.
 
-    def claim(self, covered: Words, right: Words, free: Words) -> bool:
+    def claim(self, covered: Words, right: Words, free: Words) -> float:
         won = 0
         for i in range(len(free)):
             taken = free[i] & covered[i] & (right[i] if self.correct_only else -1)
             won += bits.popcount(taken)
             free[i] &= ~taken
-        return won > 0
+        return 1.0 if won else 0.0
+
+
+@part
+class TokenCompetition(NamedTuple):
+    """Each row is a token. A rule keeps the share of its fitness that it seized of its tokens (LOGENPRO)."""
+
+    correct_only: bool = True
+
+    def claim(self, covered: Words, right: Words, free: Words) -> float:
+        before = bits.count(free)
+        CoverageFilter(self.correct_only).claim(covered, right, free)
+        within_reach = bits.count_common(covered, right) if self.correct_only else bits.count(covered)
+        return (before - bits.count(free)) / max(1, within_reach)

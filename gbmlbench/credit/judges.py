@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Ints, Words, bits, part
-from gbmlbench.compiled.arrays import bucket, copy, equal, highest
+from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, part
+from gbmlbench.compiled.arrays import bucket, copy, equal, fill, highest
 from gbmlbench.credit.batch import RuleCredit, RuleSetCredit, RuleSetTally, RuleTally
+from gbmlbench.rules import adaptive_intervals, theory
 from gbmlbench.rules.encoding import Encoding
 from gbmlbench.rules.row_index import RowIndex
 
+KEEP_ALL = 1 << 40
 _MEMO_BYTES = 8 << 20
 
 
@@ -35,6 +37,14 @@ class RuleJudge(NamedTuple):
             encoding, rows, credit, relabel, mask, np.zeros_like(rows.active), matched, available
         )
 
+    def look_at(self, rows: Words) -> None:
+        """Put these rows in play."""
+        copy(rows, self.rows.active)
+        self.rows.count_classes(rows, self.available)
+
+    def trim(self, rule: Floats, rng: Rng) -> int:
+        return len(rule)
+
     def cost(self, rule: Floats) -> int:
         return int(self.available.sum())
 
@@ -46,7 +56,8 @@ class RuleJudge(NamedTuple):
             rule[-1] = highest(self.matched)
         generality = 1.0 - conditions / self.encoding.grid.attributes()
         specificity = self.encoding.specificity(self.mask)
-        return RuleTally(int(rule[-1]), self.matched, self.available, generality, specificity)
+        length = theory.length_alone(self.encoding, self.mask)
+        return RuleTally(int(rule[-1]), self.matched, self.available, generality, specificity, length)
 
     def fitness(self, rule: Floats) -> float:
         return self.credit.score_rule(self.tally(rule))
@@ -62,30 +73,42 @@ class ListJudge(NamedTuple):
     encoding: Encoding
     rows: RowIndex
     credit: RuleSetCredit
-    default: int
+    default: Ints  #: One number: the class of rows that no rule matches. If negative, they are errors.
+    fewest_kept: Ints  #: One number: `trim` leaves this many rules.
+    fired: Words  #: The rules of the last list that decided a row.
+    is_adaptive: Ints
     mask: Words
     undecided: Words
     everything: Words
     known_rules: Floats
     known_rows: Words
-    known_specificity: Floats
+    known_length: Floats
 
     @staticmethod
-    def of(encoding: Encoding, rows: RowIndex, credit: RuleSetCredit, default: int) -> "ListJudge":
+    def of(
+        encoding: Encoding, rows: RowIndex, credit: RuleSetCredit, default: int, max_rules: int
+    ) -> "ListJudge":
         length, words = encoding.rule_length(), len(rows.active)
         entries = min(4096, max(64, _MEMO_BYTES // (8 * (length + words))))
         return ListJudge(
             encoding,
             rows,
             credit,
-            default,
+            default=np.array([default]),
+            fewest_kept=np.array([KEEP_ALL]),
+            fired=np.zeros(bits.words_for(max_rules), np.int64),
+            is_adaptive=adaptive_intervals.find(encoding)[1],
             mask=np.zeros(encoding.mask_length(), np.int64),
             undecided=np.zeros_like(rows.active),
             everything=rows.active.copy(),
             known_rules=np.full((entries, length), np.nan),
             known_rows=np.zeros((entries, words), np.int64),
-            known_specificity=np.zeros(entries),
+            known_length=np.zeros(entries),
         )
+
+    def look_at(self, rows: Words) -> None:
+        """Put these rows in play."""
+        copy(rows, self.rows.active)
 
     def cost(self, genome: Floats) -> int:
         return len(genome) // self.encoding.rule_length() * bits.count(self.rows.active)
@@ -98,18 +121,19 @@ class ListJudge(NamedTuple):
             self.encoding.express(rule, self.mask)
             copy(self.everything, self.known_rows[entry])
             self.rows.narrow(self.mask, self.known_rows[entry])
-            self.known_specificity[entry] = self.encoding.specificity(self.mask)
+            self.known_length[entry] = theory.length_in_list(self.encoding, self.is_adaptive, rule, self.mask)
         return entry
 
     def tally(self, genome: Floats) -> RuleSetTally:
         undecided, length = self.undecided, self.encoding.rule_length()
         copy(self.rows.active, undecided)
+        fill(self.fired, 0)
         rows = remaining = bits.count(undecided)
-        correct, live_rules, theory = 0, 0, 0.0
-        for start in range(0, len(genome), length):
+        correct, live_rules, total = 0, 0, 0.0
+        for number in range(len(genome) // length):
             if remaining == 0:
                 break
-            rule = genome[start : start + length]
+            rule = genome[number * length : (number + 1) * length]
             entry = self.look_up(rule)
             covered, right = self.known_rows[entry], self.rows.of_class[int(rule[-1])]
             decided = 0
@@ -120,9 +144,31 @@ class ListJudge(NamedTuple):
             if decided > 0:
                 remaining -= decided
                 live_rules += 1
-                theory += self.encoding.grid.attributes() * (1.0 + self.known_specificity[entry])
-        correct += bits.count_common(undecided, self.rows.of_class[self.default])
-        return RuleSetTally(correct / rows, len(genome) // length, live_rules, theory, self.encoding.classes)
+                total += self.known_length[entry]
+                bits.add(self.fired, number)
+        if self.default[0] >= 0:
+            correct += bits.count_common(undecided, self.rows.of_class[self.default[0]])
+        return RuleSetTally(correct / rows, len(genome) // length, live_rules, total, self.encoding.classes)
 
     def fitness(self, genome: Floats) -> float:
         return self.credit.score_rule_set(self.tally(genome))
+
+    def trim(self, genome: Floats, rng: Rng) -> int:
+        """Delete the rules of the list just scored that decided no row, and return its new length.
+
+        If too few would be left, random ones are spared.
+        """
+        length = self.encoding.rule_length()
+        rules, live, kept = len(genome) // length, bits.count(self.fired), 0
+        if rules <= max(live, self.fewest_kept[0]):
+            return len(genome)
+        unused, spared = rules - live, self.fewest_kept[0] - live
+        for number in range(rules):
+            is_kept = bits.has(self.fired, number)
+            if not is_kept:
+                is_kept = rng.below(unused) < spared
+                unused, spared = unused - 1, spared - int(is_kept)
+            if is_kept:
+                copy(genome[number * length : (number + 1) * length], genome[kept * length :])
+                kept += 1
+        return kept * length

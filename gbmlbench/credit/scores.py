@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gbmlbench.compiled import compiled, part
 from gbmlbench.credit.batch import RuleSetTally, RuleTally
 from gbmlbench.registry import credits
-from gbmlbench.settings import NonNegative, Positive
+from gbmlbench.settings import NonNegative, Positive, Probability
 
 
 @credits.register("squared-accuracy")
@@ -55,6 +55,35 @@ class InformationGain(NamedTuple):
             if inside > 0:
                 information += _spread(inside) + _spread(total - inside) - _spread(total)
         return information / rows + self.error_price * (rows - tally.wrong())
+
+
+@credits.register("consistency")
+@part
+class Consistency(NamedTuple):
+    """(1 + A·simplicity) / e to the number of wrong matches. Coverage is left to selection (REGAL)."""
+
+    simplicity_bonus: NonNegative = 0.1  #: A. Simplicity is the share of values that the rule admits.
+
+    def score_rule(self, tally: RuleTally) -> float:
+        # Far beyond 600 errors the score would be 0, and a rule could not be told from a worse one.
+        errors = min(tally.wrong(), 600.0 + math.log1p(tally.wrong()))
+        return (1.0 + self.simplicity_bonus * (1.0 - tally.specificity)) * math.exp(-errors)
+
+
+@credits.register("support-confidence")
+@part
+class SupportConfidence(NamedTuple):
+    """Support, plus a weight times confidence · ln(confidence / the class's share) (LOGENPRO)."""
+
+    confidence_weight: NonNegative = 8.0  #: w2, with w1 = 1.
+    least_support: Probability = 0.01  #: A rule with less scores only its support.
+
+    def score_rule(self, tally: RuleTally) -> float:
+        support, confidence = tally.correct() / tally.rows(), tally.precision()
+        if support < self.least_support or support == 0.0:
+            return support
+        lift = confidence * tally.rows() / tally.positives()
+        return support + self.confidence_weight * confidence * math.log(lift)
 
 
 @compiled

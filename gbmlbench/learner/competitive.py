@@ -14,16 +14,16 @@ from gbmlbench.ga import Meter, Pool
 from gbmlbench.ga.evolution import Breeder
 from gbmlbench.ga.mating import Strings
 from gbmlbench.learner.classifier import Model
-from gbmlbench.learner.competition import Competition, Record, evolve
+from gbmlbench.learner.competition import Breeding, Competition, Plan, Record, evolve
 from gbmlbench.learner.genetic import Genetic, decode
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.rules import Examples, RuleSet
+from gbmlbench.rules import Encoding, Examples, RuleSet
 from gbmlbench.rules.row_index import RowIndex
 from gbmlbench.settings import Count, Probability, Rate
 
 
-class Competitive(Genetic):
-    """The family's settings. Override `survival` for another competition."""
+class Contest(Genetic):
+    """The family's loop. Write `plan`, and override `breeding` or `survival`."""
 
     family = "gccl"
     interfaces: ClassVar[dict[str, type]] = Genetic.interfaces | {"credit": RuleCredit}
@@ -33,40 +33,44 @@ class Competitive(Genetic):
     crossover: PartChoice = "one-point"
     mutation: PartChoice = "per-gene"
     generations: Count = 1000
-    offspring_share: Rate = 0.9  #: Children in a generation, as a share of the population.
     crossover_rate: Probability = 1.0
-    mutation_rate: Probability = 0.01  #: For each gene.
-    fewest_initial_rules: Annotated[int, Field(ge=1, le=100_000)] = 10
-    max_rules: Annotated[int, Field(ge=1, le=100_000)] = 2000  #: Beyond this many, the least fit die.
-    correct_only: bool = (
-        True  #: A rule wins only rows that it classifies correctly; else all that it matches.
-    )
+    correct_only: bool = True  #: A rule wins only rows that it gets right; else all that it matches.
+
+    def plan(self) -> Plan:
+        raise NotImplementedError
+
+    def breeding(self, encoding: Encoding) -> Breeding:
+        strings = Strings(self.part("crossover"), np.arange(encoding.rule_length()))
+        return Breeder(self.part("selection"), strings, float(self.crossover_rate), self.part("mutation"))
 
     def survival(self) -> Survival:
         return CoverageFilter(bool(self.correct_only))
 
-    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
-        encoding, cells = self.encode(examples, rng)
-        rows = RowIndex.of(encoding, cells, examples.labels)
-        pool = Pool.of(self.max_rules, encoding.rule_length())
-        strings = Strings(self.part("crossover"), np.arange(encoding.rule_length()))
-        competition = Competition(
-            breeder=Breeder(
-                self.part("selection"), strings, float(self.crossover_rate), self.part("mutation")
-            ),
+    def competition(self, examples: Examples, rng: Rng) -> Competition:
+        (encoding, cells), plan = self.encode(examples, rng), self.plan()
+        rows, pool = (
+            RowIndex.of(encoding, cells, examples.labels),
+            Pool.of(plan.capacity, encoding.rule_length()),
+        )
+        return Competition(
+            breeder=self.breeding(encoding),
             survival=self.survival(),
-            judge=RuleJudge.of(encoding, rows, self.part("credit"), relabel=True),
-            offspring_share=float(self.offspring_share),
-            fewest_rules=int(self.fewest_initial_rules),
+            judge=RuleJudge.of(encoding, rows, self.part("credit"), plan.relabels),
+            plan=plan,
             default=examples.majority,
             pool=pool,
             record=Record.of(pool),
             covered=np.zeros((len(pool.slots), len(rows.active)), np.int64),
-            free=np.zeros_like(rows.active),
+            free=rows.active.copy(),
+            undecided=np.zeros_like(rows.active),
             order=np.zeros_like(pool.slots),
             scratch=np.zeros_like(pool.slots),
-            keys=np.zeros_like(pool.fitness),
+            raw=np.zeros_like(pool.fitness),
         )
+
+    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+        competition = self.competition(examples, rng)
+        encoding = competition.judge.encoding
 
         def model() -> RuleSet:
             rules, fitness, (size, _) = competition.record
@@ -77,3 +81,16 @@ class Competitive(Genetic):
         while generation <= self.generations:
             generation = evolve(competition, generation, int(self.generations), meter, rng)
             yield model
+
+
+class Competitive(Contest):
+    """The family's default settings: the population is as large as the competition leaves it."""
+
+    offspring_share: Rate = 0.9  #: Children in a generation, as a share of the population.
+    mutation_rate: Probability = 0.01  #: For each gene.
+    fewest_initial_rules: Annotated[int, Field(ge=1, le=100_000)] = 10
+    max_rules: Annotated[int, Field(ge=1, le=100_000)] = 2000  #: Beyond this many, the least fit die.
+
+    def plan(self) -> Plan:
+        sizes = int(self.max_rules), int(self.fewest_initial_rules), float(self.offspring_share)
+        return Plan(*sizes, refills=False, relabels=True)

@@ -7,6 +7,7 @@ from gbmlbench.compiled.arrays import copy, equal
 from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
 from gbmlbench.ga.evolution import evaluate
+from gbmlbench.ga.feedback import listener
 from gbmlbench.ga.replacement import SteadyState
 from gbmlbench.ga.selection import choose
 
@@ -35,6 +36,8 @@ class GeneralisingSearch(NamedTuple):
             size = pool.size()
             if not evaluate(pool, size, size + children, judge, meter):
                 return size > 0
+            if children == 2:
+                self.review()
             for child in range(size, size + children):
                 if pool.size() == 0 or pool.fitness[child] > best_fitness:
                     best_fitness, stalled = pool.fitness[child], 0
@@ -60,6 +63,14 @@ class GeneralisingSearch(NamedTuple):
             if rng.chance(self.generalisation_rate):
                 judge.encoding.generalise(child, attribute, rng)
         return -1 if is_creation else int(parents[0]), 1
+
+    def review(self) -> None:
+        """Tell the crossover how its two children did."""
+        pool, crossover = self.pool, listener(self.crossover)
+        bar = max(pool.fitness[pool.parents[0]], pool.fitness[pool.parents[1]])
+        for child in range(pool.size(), pool.size() + 2):
+            crossover.hear(crossover.last_operator(), pool.fitness[child] > bar)
+        crossover.end_generation()
 
     def admit(self, child: int, parent: int) -> None:
         pool = self.pool

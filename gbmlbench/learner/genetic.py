@@ -1,8 +1,9 @@
 """What the four families share: a representation, laid over the training rows."""
 
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.optimize import brentq
 
 from gbmlbench.compiled import Cells, Floats, Rng, Words, bits, compiled
@@ -14,6 +15,7 @@ from gbmlbench.rules.conditions import Conditions
 from gbmlbench.settings import Probability, Rate
 
 DontCare = Probability | Literal["auto"]
+Strata = Annotated[int, Field(ge=1, le=1000)]
 
 
 class Genetic(RuleClassifier):

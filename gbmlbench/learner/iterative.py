@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from gbmlbench.compiled import Floats, Rng, Words, bits, compiled
-from gbmlbench.credit import RuleCredit
+from gbmlbench.credit import RuleCredit, RuleTally
 from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
@@ -15,7 +15,7 @@ from gbmlbench.learner.classifier import Model
 from gbmlbench.learner.generalising import GeneralisingSearch
 from gbmlbench.learner.genetic import DontCare, Genetic, decode
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.rules import Encoding, Examples, Representation, RuleSet
+from gbmlbench.rules import Examples, Representation, RuleSet
 from gbmlbench.rules.row_index import RowIndex
 from gbmlbench.settings import Count, Probability
 
@@ -25,10 +25,79 @@ class Search(Protocol):
         """Write the best rule found from row `seed` to `best`. False if the budget allowed none."""
 
 
-class Iterative(Genetic):
-    """The family's settings. Override `search` for another inner GA, and `rule_set` for another model."""
+class RuleByRule(Genetic):
+    """The family's loop. Write `search`, and override `accepts` or `rule_set` if need be."""
 
     family = "irl"
+    most_rejections: ClassVar[int] = 3  #: In a row, after which learning ends.
+
+    remove_covered: bool = False  #: Take all rows that a rule matches out of later rules' fitness.
+
+    def search(self, judge: RuleJudge) -> Search:
+        raise NotImplementedError
+
+    def accepts(self, tally: RuleTally) -> bool:
+        """Whether to keep a rule. The tally holds only its counts of rows."""
+        return True
+
+    def is_finished(self, judge: RuleJudge) -> bool:
+        """Whether to stop although some rows are not covered."""
+        return False
+
+    def default(self, judge: RuleJudge) -> int:
+        return int(np.bincount(judge.rows.labels).argmax())
+
+    def rule_set(self, judge: RuleJudge, examples: Examples, rules: Floats, fitness: Floats) -> RuleSet:
+        """A decision list: in the order found if covered rows were removed, and otherwise fittest first."""
+        order = np.arange(len(rules)) if self.remove_covered else np.argsort(-fitness, kind="stable")
+        figures = {"fitness": fitness[order]}
+        return decode(judge.encoding, examples.schema, rules[order], self.default(judge), figures=figures)
+
+    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+        encoding, cells = self.encode(examples, rng)
+        judge = RuleJudge.of(encoding, RowIndex.of(encoding, cells, examples.labels), self.part("credit"))
+        search, uncovered = self.search(judge), judge.rows.active.copy()
+        found: dict[bytes, float] = {}
+
+        def model() -> RuleSet:
+            rules = np.frombuffer(b"".join(found)).reshape(-1, encoding.rule_length()).copy()
+            return self.rule_set(judge, examples, rules, np.array(list(found.values())))
+
+        rule, rejections = np.zeros(encoding.rule_length()), 0
+        while uncovered.any() and rejections < self.most_rejections and not self.is_finished(judge):
+            fitness, seed = _next_rule(search, judge, uncovered, rule, meter, rng)
+            tally = RuleTally(int(rule[-1]), judge.matched, judge.available, 0.0, 0.0)
+            rejections += 1
+            if not np.isnan(fitness) and self.accepts(tally):
+                found.setdefault(rule.tobytes(), fitness)
+                self._mark(judge, tally.label, seed, uncovered)
+                rejections = 0
+            meter.should_pause()
+            yield model
+        yield model
+
+    def _mark(self, judge: RuleJudge, label: int, seed: int, uncovered: Words) -> None:
+        """Note the rows that the last rule covers. If none is new, give up on its seed, so as to end."""
+        covered = judge.covered if self.remove_covered else judge.covered & judge.rows.of_class[label]
+        if not (uncovered & covered).any():
+            bits.discard(uncovered, seed)
+        uncovered &= ~covered
+        if self.remove_covered:
+            judge.look_at(judge.rows.active & ~covered)
+
+
+@compiled
+def _next_rule(
+    search: Search, judge: RuleJudge, uncovered: Words, rule: Floats, meter: Meter, rng: Rng
+) -> tuple[float, int]:
+    """Search from a random uncovered row. Returns the rule's fitness, or NaN, and that row."""
+    seed = bits.nth(uncovered, rng.below(bits.count(uncovered)))
+    return judge.fitness(rule) if search.find(judge, seed, rule, meter, rng) else np.nan, seed
+
+
+class Iterative(RuleByRule):
+    """The family's default settings, with SIA's search."""
+
     interfaces: ClassVar[dict[str, type]] = {
         "representation": Representation,
         "credit": RuleCredit,
@@ -52,14 +121,14 @@ class Iterative(Genetic):
     creation_rate: Probability = 0.1  #: The share of steps that generalise the most specific rule.
     crossover_rate: Probability = 0.2  #: The share that cross two members. The rest generalise a member.
     generalisation_rate: Probability = 0.5  #: The chance that generalising changes each condition.
-    remove_covered: bool = False  #: Take all rows that a rule matches out of later rules' fitness.
 
     def check_settings(self) -> None:
         super().check_settings()
         if self.creation_rate + self.crossover_rate > 1:
             raise SettingError("crossover_rate", "and creation_rate should add up to at most 1")
 
-    def search(self, encoding: Encoding) -> Search:
+    def search(self, judge: RuleJudge) -> Search:
+        encoding = judge.encoding
         return GeneralisingSearch(
             self.part("selection"),
             self.part("crossover"),
@@ -70,47 +139,3 @@ class Iterative(Genetic):
             Pool.of(self.population_size, encoding.rule_length()),
             np.zeros(encoding.rule_length()),
         )
-
-    def rule_set(self, judge: RuleJudge, examples: Examples, rules: Floats, fitness: Floats) -> RuleSet:
-        """A decision list: in the order found if covered rows were removed, and otherwise fittest first."""
-        order = np.arange(len(rules)) if self.remove_covered else np.argsort(-fitness, kind="stable")
-        figures = {"fitness": fitness[order]}
-        return decode(judge.encoding, examples.schema, rules[order], examples.majority, figures=figures)
-
-    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
-        encoding, cells = self.encode(examples, rng)
-        judge = RuleJudge.of(encoding, RowIndex.of(encoding, cells, examples.labels), self.part("credit"))
-        search, uncovered = self.search(encoding), judge.rows.active.copy()
-        found: dict[bytes, float] = {}
-
-        def model() -> RuleSet:
-            rules = np.frombuffer(b"".join(found)).reshape(-1, encoding.rule_length()).copy()
-            return self.rule_set(judge, examples, rules, np.array(list(found.values())))
-
-        rule = np.zeros(encoding.rule_length())
-        while uncovered.any():
-            fitness = _next_rule(search, judge, uncovered, bool(self.remove_covered), rule, meter, rng)
-            if not np.isnan(fitness):
-                found.setdefault(rule.tobytes(), fitness)
-            meter.should_pause()
-            yield model
-
-
-@compiled
-def _next_rule(
-    search: Search, judge: RuleJudge, uncovered: Words, remove: bool, rule: Floats, meter: Meter, rng: Rng
-) -> float:
-    """Search from a random uncovered row, and mark what the rule covers. Returns its fitness, or NaN."""
-    rows = judge.rows
-    seed = bits.nth(uncovered, rng.below(bits.count(uncovered)))
-    bits.discard(uncovered, seed)
-    if not search.find(judge, seed, rule, meter, rng):
-        return np.nan
-    fitness = judge.fitness(rule)
-    if remove:
-        bits.subtract(rows.active, judge.covered)
-        rows.count_classes(rows.active, judge.available)
-    else:
-        bits.intersect(judge.covered, rows.of_class[int(rule[-1])])
-    bits.subtract(uncovered, judge.covered)
-    return fitness

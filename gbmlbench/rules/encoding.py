@@ -28,7 +28,6 @@ class Encoding(NamedTuple):
     classes: int
     dont_care: Floats  #: The chance that covering leaves each attribute out.
     missing_matches: bool  #: If not, only a wildcard admits a missing value.
-    reserved_class: int = -1  #: A default class that mutation gives to no rule.
 
     @staticmethod
     def of(
@@ -70,7 +69,7 @@ class Encoding(NamedTuple):
         """Change one gene of a rule, or of a list of rules."""
         offset = position % self.rule_length()
         if offset == len(self.owner):
-            genome[position] = self.other_class(int(genome[position]), rng)
+            genome[position] = rng.other_than(int(genome[position]), self.classes)
             return
         attribute = self.owner[offset]
         column = self.grid.column(attribute)
@@ -78,12 +77,6 @@ class Encoding(NamedTuple):
         stop = position - offset + self.first_gene[attribute + 1]
         cell = int(self.focus[attribute]) if self.focus[attribute] < column.cells else ANY_CELL
         self.representation.mutate(genome[start:stop], position - start, column, cell, rng)
-
-    def other_class(self, label: int, rng: Rng) -> int:
-        other = rng.other_than(label, self.classes)
-        while other == self.reserved_class and self.classes > 2:
-            other = rng.other_than(label, self.classes)
-        return label if other == self.reserved_class else other
 
     def generalise(self, rule: Floats, attribute: int, rng: Rng) -> None:
         genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]

@@ -33,8 +33,8 @@ def test_information_gain_is_mutual_information_in_bits(counts):
 
 
 def test_the_mdl_weight_starts_at_its_share_and_relaxes_after_ten_stagnant_generations():
-    mdl, best = Mdl(state=np.zeros(3)), RuleSetTally(0.8, 9, 5, 50.0, 2)
-    assert not mdl.adapt(24, best)
+    mdl, best = Mdl(state=np.zeros(5)), RuleSetTally(0.8, 9, 5, 50.0, 2)
+    assert not mdl.adapt(23, best)
     assert mdl.length(best) == pytest.approx(25)
     assert mdl.length(best._replace(live_rules=2)) == pytest.approx(25 / 0.95**2)
     assert mdl.adapt(25, best)
@@ -56,7 +56,7 @@ def test_judges_count_what_the_decoded_rules_do_even_when_the_memo_collides(mixe
     examples = as_examples(Schema.learn(frame, "y", ("c0", "c1", "c2")), frame, labels.to_numpy())
     encoding, rng = Encoding.of(ValueSet(), examples, 0.5, True), Rng.seeded(0)
     rows = RowIndex.of(encoding, encoding.grid.locate(examples.columns), examples.labels)
-    judge = ListJudge.of(encoding, rows, SquaredAccuracy(), 2)
+    judge = ListJudge.of(encoding, rows, SquaredAccuracy(), 2, 6)
     judge = judge._replace(known_rules=judge.known_rules[:7])
     single = RuleJudge.of(encoding, rows, SiaScore(), relabel=True)
     rules = np.zeros((20, encoding.rule_length()))

@@ -1,0 +1,42 @@
+"""Tournaments whose entrants are drawn without replacement."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
+from gbmlbench.registry import selections
+
+
+@selections.register("tournament-without-replacement")
+@part
+class TournamentWithoutReplacement(NamedTuple):
+    """The fittest of a few. No candidate enters again before all have entered, so none is overlooked."""
+
+    entrants: Annotated[int, Field(ge=1, le=1000)] = 3
+
+    def select(self, fitness: Floats, parents: Ints, rng: Rng) -> None:
+        size, waiting, rival, stride = len(fitness), 0, 0, 1
+        for i in range(len(parents)):
+            for entrant in range(self.entrants):
+                if waiting == 0:
+                    waiting, rival, stride = size, rng.below(size), _coprime(size, rng)
+                waiting -= 1
+                rival += stride - size if rival + stride >= size else stride
+                if entrant == 0 or fitness[rival] > fitness[parents[i]]:
+                    parents[i] = rival
+        for i in range(1, len(parents)):
+            other = rng.below(i + 1)
+            parents[i], parents[other] = parents[other], parents[i]
+
+
+@compiled
+def _coprime(size: int, rng: Rng) -> int:
+    """A random stride that visits every position once: a shuffle that needs no memory."""
+    while True:
+        stride = 1 + rng.below(size)
+        divisor, rest = size, stride
+        while rest:
+            divisor, rest = rest, divisor % rest
+        if divisor == 1:
+            return stride
