@@ -10,6 +10,8 @@ from gbmlbench.store import Outcome
 
 #: After this many failures and no success, an algorithm's other runs wait until everything else is done.
 FAILURES_TO_DEMOTE = 3
+#: Runs that together take less than this share one call to a worker, which costs as much as the quickest.
+BATCH_SECONDS = 0.1
 
 
 @dataclass
@@ -42,8 +44,8 @@ class Backlog:
 
     def take(self) -> Run:
         """The run to start next."""
-        self._length -= 1
         if self._returned:
+            self._length -= 1
             return self._returned.popleft()
         while True:  # ranks change as results arrive; an entry is put right when it comes to the top
             rank, index = self._heap[0]
@@ -51,6 +53,20 @@ class Backlog:
             if self._rank(pair) <= rank:
                 break
             heapq.heapreplace(self._heap, (self._rank(pair), index))
+        return self._take_from_top(pair)
+
+    def take_company(self, run: Run) -> list[Run]:
+        """More runs of the same pair, if they are next and quick enough to go along with this one."""
+        pair, company = run.pair, list[Run]()
+        if pair.seconds is None or run.alone or run.interruptions or self._failures[pair.algorithm]:
+            return company
+        room = min(int(BATCH_SECONDS / max(pair.seconds, 0.001)), len(self) // 100) - 1
+        while len(company) < room and self._heap and self._pairs[self._heap[0][1]] is pair:
+            company.append(self._take_from_top(pair))
+        return company
+
+    def _take_from_top(self, pair: Pair) -> Run:
+        self._length -= 1
         self._next[pair] += 1
         if self._next[pair] == len(pair.left):
             heapq.heappop(self._heap)

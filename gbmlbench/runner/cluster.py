@@ -47,6 +47,8 @@ def connected(address: str | None = None, workers: int | None = None) -> Iterato
     with ExitStack() as stack:
         stack.callback(_reread_environment)
         stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        # Ray would print a paragraph for each worker that dies; the driver reports each cause once.
+        stack.enter_context(patch("ray._private.worker.listen_error_messages", lambda *_: None))
         if address is None and not in_ray_job():
             _start_private(stack, workers or usable_cores())
         else:

@@ -56,7 +56,7 @@ class _Driver:
                 finished = self._pool.step(COMMIT_SECONDS)
                 for run, outcome in finished:
                     self._record(run, outcome)
-                is_precious = any(outcome.seconds >= COMMIT_SECONDS for _, outcome in finished)
+                is_precious = sum(outcome.seconds for _, outcome in finished) >= COMMIT_SECONDS
                 if is_precious or self._pool.is_done or time.monotonic() - committed >= COMMIT_SECONDS:
                     self._writer.commit()
                     committed = time.monotonic()

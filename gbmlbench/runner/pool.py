@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from ray.exceptions import ActorUnavailableError, OutOfMemoryError, RayError, Ra
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from gbmlbench.runner import inquest
-from gbmlbench.runner.backlog import Backlog, Run
+from gbmlbench.runner.backlog import BATCH_SECONDS, Backlog, Run
 from gbmlbench.runner.cluster import ClusterError
 from gbmlbench.runner.shipping import Shipment
 from gbmlbench.runner.worker import Greeting, Worker
@@ -34,6 +34,7 @@ class _Slot:
     greeting: Greeting | None = None  #: None while it starts, or waits for a free core.
     prepared: str | None = None
     run: Run | None = None
+    company: list[Run] = field(default_factory=list)  #: Quick runs that share the call with `run`.
     call: Any = None
     started: float = 0.0
     deadline: float = math.inf
@@ -198,8 +199,21 @@ class Pool:
             self._finish(slot, failure)
             return
         slot.prepared = slot.run.pair.key
-        call = slot.actor.execute.remote(slot.run.seed, slot.run.fold)
-        self._expect(slot, call, self._finish, self._died, (self._timeout or math.inf) + _OVERDUE["execute"])
+        slot.company = self._backlog.take_company(slot.run)
+        runs = [(run.seed, run.fold) for run in (slot.run, *slot.company)]
+        call = slot.actor.execute.remote(runs, 2 * BATCH_SECONDS)
+        self._expect(
+            slot, call, self._executed, self._died, (self._timeout or math.inf) + _OVERDUE["execute"]
+        )
+
+    def _executed(self, slot: _Slot, outcomes: list[Outcome]) -> None:
+        assert slot.run is not None
+        runs, slot.company = [slot.run, *slot.company], []
+        for run, outcome in zip(runs, outcomes, strict=False):
+            slot.run = run
+            self._finish(slot, outcome)
+        for run in runs[len(outcomes) :]:
+            self._backlog.give_back(run)
 
     def _finish(self, slot: _Slot, outcome: Outcome) -> None:
         assert slot.run is not None
@@ -225,12 +239,18 @@ class Pool:
     def _enforce_deadlines(self) -> None:
         now = time.monotonic()
         for slot in [slot for slot in self._slots if slot.deadline < now]:
-            if not ray.wait([slot.call], timeout=0)[0]:
+            if ray.wait([slot.call], timeout=0)[0]:
+                continue
+            if slot.company:
+                self._separate(slot)
+            else:
                 self._hold_inquest(slot, inquest.out_of_time(self._timeout))
 
     def _died(self, slot: _Slot, error: RayError) -> None:
         assert slot.run is not None
-        if isinstance(error, OutOfMemoryError):
+        if slot.company:
+            self._separate(slot)
+        elif isinstance(error, OutOfMemoryError):
             self._dismiss(slot)
             if slot.run.alone:
                 self._finish(slot, Outcome("failed", "out of memory, even with its node to itself"))
@@ -241,6 +261,14 @@ class Pool:
             self._hold_inquest(slot, None)
         else:
             self._hold_inquest(slot, inquest.cause_of_death("", self._timeout))
+
+    def _separate(self, slot: _Slot) -> None:
+        """There is no telling which run of a batch is to blame, so each is repeated by itself."""
+        assert slot.run is not None
+        self._dismiss(slot)
+        for run in (slot.run, *slot.company):
+            run.interruptions += 1
+            self._backlog.give_back(run)
 
     def _hold_inquest(self, slot: _Slot, presumed: Outcome | None) -> None:
         """Blame the run only if its node still answers. `presumed` holds if the worker left no trace."""

@@ -83,8 +83,16 @@ class Worker:
             return self._broken[key]
         return None
 
-    def execute(self, seed: int, fold: int) -> Outcome:
-        """Do one run of the prepared pair."""
+    def execute(self, runs: list[tuple[int, int]], seconds: float) -> list[Outcome]:
+        """Do runs of the prepared pair. After `seconds` no more are started, so that no result waits long."""
+        outcomes, until = [], time.monotonic() + seconds
+        for seed, fold in runs:
+            outcomes.append(self._execute(seed, fold))
+            if time.monotonic() > until:
+                break
+        return outcomes
+
+    def _execute(self, seed: int, fold: int) -> Outcome:
         started = time.monotonic()
         try:
             with time_limit(self._timeout, self._crash_file):

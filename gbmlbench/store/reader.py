@@ -5,9 +5,10 @@ Each query covers one algorithm on one task and is fetched whole, so the driver 
 
 import json
 import sqlite3
+import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, MutableSequence
+from collections.abc import Iterable, Iterator, MutableSequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -73,25 +74,37 @@ def read_progress(folder: Path, keys: Iterable[str]) -> Iterator[dict[RunId, lis
         yield from (_last_attempts(connection, key, "status, seconds") for key in keys)
 
 
-def _last_attempts(connection: sqlite3.Connection, key: str, columns: str) -> dict[RunId, list[Any]]:
-    query = f"SELECT seed, fold, {columns} FROM attempts WHERE key = ? ORDER BY id"
-    return {(seed, fold): rest for seed, fold, *rest in connection.execute(query, (key,)).fetchall()}
+def _last_attempts(
+    connection: sqlite3.Connection, key: str, columns: str, seeds: tuple[int, int] = (0, sys.maxsize)
+) -> dict[RunId, list[Any]]:
+    query = f"SELECT seed, fold, {columns} FROM attempts WHERE key = ? AND seed BETWEEN ? AND ? ORDER BY id"
+    return {(seed, fold): rest for seed, fold, *rest in connection.execute(query, (key, *seeds)).fetchall()}
+
+
+def _planned_attempts(
+    connection: sqlite3.Connection, key: str, columns: str, runs: list[RunId]
+) -> Iterator[tuple[RunId, list[Any]]]:
+    """Each run with its last attempt, a thousand at a time to keep memory flat."""
+    for start in range(0, len(runs), 1_000):
+        some = runs[start : start + 1_000]
+        attempts = _last_attempts(connection, key, columns, (some[0][0], some[-1][0]))
+        yield from ((run, attempts.get(run, _PENDING)) for run in some)
 
 
 def read_results(folder: str | Path, *, curves: bool = True) -> Results:
     """The runs of the suite that last ran in the folder. Those not yet done are `pending`."""
     folder = Path(folder)
     design = read_design(folder)
-    runs, points, sessions = _Columns(list), _Columns(partial(array, "d")), set()
+    runs, points, sessions = _Columns(), _Columns(), set()
     traces: dict[str, _Columns] = defaultdict(partial(_Columns, list))
     columns = f"session, status, message, n_train, n_test, metrics, details, {'curve' if curves else 'NULL'}"
     with connect(folder) as connection:
         for algorithm, keys in design.keys.items():
             for task, key in keys.items():
-                attempts = _last_attempts(connection, key, columns)
-                for seed, fold in design.runs_of(task):
-                    run = dict(zip(_RUN, (algorithm, task, seed, fold), strict=True))
-                    session, *attempt = attempts.get((seed, fold), _PENDING)
+                for ids, (session, *attempt) in _planned_attempts(
+                    connection, key, columns, design.runs_of(task)
+                ):
+                    run = dict(zip(_RUN, (algorithm, task, *ids), strict=True))
                     sessions.add(session)
                     _add_attempt(run, attempt, runs, points, traces if curves else None)
         environment = _environment(connection, sessions)
@@ -114,13 +127,15 @@ _PENDING = [None, "pending", "", None, None, "{}", "{}", None]
 class _Columns:
     """A table built a few rows at a time, whose columns are not known beforehand."""
 
-    def __init__(self, new_column: Callable[[], MutableSequence[Any]]) -> None:
-        self._columns: dict[str, MutableSequence[Any]] = defaultdict(new_column)
+    def __init__(self) -> None:
+        self._columns: dict[str, MutableSequence[Any]] = defaultdict(partial(array, "d"))
         self._columns.update({name: [] for name in _RUN})
         self._rows = 0
 
     def extend(self, rows: int, columns: dict[str, list[Any]]) -> None:
         for name, values in columns.items():
+            if name not in self._columns and isinstance(values[0], str | bool):
+                self._columns[name] = []  # numbers are packed; anything else needs a list
             self._padded(name).extend(values)
         self._rows += rows
 
@@ -132,9 +147,13 @@ class _Columns:
 
     def frame(self, first: list[str], numeric: Iterable[str]) -> pd.DataFrame:
         names = dict.fromkeys([*first, *sorted(self._columns, key=_column_order), *numeric])
-        return pd.DataFrame({name: self._padded(name) for name in names}).astype(
+        return pd.DataFrame({name: _as_column(self._padded(name)) for name in names}).astype(
             dict.fromkeys(numeric, float)
         )
+
+
+def _as_column(values: MutableSequence[Any]) -> Any:
+    return np.frombuffer(values) if isinstance(values, array) else values
 
 
 def _column_order(name: str) -> tuple[int, str]:
@@ -150,7 +169,7 @@ def _add_attempt(
     traces: dict[str, _Columns] | None,
 ) -> None:
     status, message, n_train, n_test, metrics, details, curve = attempt
-    row = run | {"status": status, "message": message} | json.loads(metrics)
+    row = run | {"status": sys.intern(status), "message": message} | json.loads(metrics)
     if n_train is not None:
         row |= {"n_train": n_train, "n_test": n_test}
     details = json.loads(details)

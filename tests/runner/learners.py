@@ -57,6 +57,12 @@ class Segfaults(Guess):
         ctypes.string_at(0)
 
 
+class SometimesExits(Guess):
+    def work(self):
+        if Path(self.log).with_name(f"doomed-{self.random_state}").exists():
+            os._exit(3)
+
+
 class Exits(Guess):
     def work(self):
         os._exit(3)

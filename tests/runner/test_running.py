@@ -8,6 +8,7 @@ import pytest
 
 import gbmlbench
 from gbmlbench.errors import InputError
+from gbmlbench.runner.plan import Plan
 from gbmlbench.store import read_results, read_run
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
@@ -91,6 +92,17 @@ def test_a_learner_that_always_fails_is_reported_once_and_retried_by_the_next_ca
     second = run(project, workers=1)
     assert (second.ok, second.n_new) == (True, 40)
     assert project.query("SELECT count(*) FROM attempts WHERE status = 'failed'") == [(40,)]
+
+
+def test_a_crash_among_quick_runs_that_share_a_call_fails_that_run_only(project, monkeypatch):
+    monkeypatch.setattr("gbmlbench.runner.backlog.BATCH_SECONDS", 10)
+    project.suite({"SometimesExits": {"log": str(project.log)}}, seeds=300)
+    [pair] = Plan(gbmlbench.Suite.load(project.file)).pairs
+    (project.folder / f"doomed-{pair.job.random_state(3, 1)}").touch()
+    runs = run(project, workers=1).runs
+    assert runs.query("status != 'ok'")[["seed", "fold", "status"]].to_numpy().tolist() == [[3, 1, "failed"]]
+    assert project.query("SELECT count(*) FROM attempts") == [(600,)]
+    assert len(project.fits()) > 600
 
 
 def test_an_edit_redoes_only_what_it_touches_and_destroys_nothing(project):

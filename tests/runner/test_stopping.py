@@ -86,6 +86,7 @@ def test_faulty_learners_beside_a_healthy_one_end_in_a_report(project):
     project.suite({name: {} for name in statuses}, {"rows": {"path": "rows.csv"}, "iris": {}}, timeout=2.0)
     status, output = project.run()
     assert status == 1, output
+    assert "raylet" not in output
     runs = pd.read_csv(project.out / "runs.csv")
     assert runs["status"].tolist() == runs["algorithm"].map(statuses).tolist()
     assert "Segmentation fault" in (project.out / "report" / "index.html").read_text()

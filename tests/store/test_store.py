@@ -77,6 +77,14 @@ def test_a_result_cannot_be_stored_twice(tmp_path):
         store(tmp_path, [("k", 0, 3, ok(1.0))])
 
 
+def test_thousands_of_runs_of_one_pair_all_come_back(tmp_path):
+    suite = replace(design(), suite={"seeds": 700}, folds={"iris": [1, 2, 3]})
+    store(tmp_path, [("k", *run, ok(run[0] + run[1] / 4)) for run in suite.runs_of("iris")], suite)
+    runs = read_results(tmp_path).runs
+    assert len(runs) == 2_100
+    assert (runs["accuracy"] == runs["seed"] + runs["fold"] / 4).all()
+
+
 def test_metrics_are_open(tmp_path):
     store(tmp_path, [("k", 1, 7, Outcome("ok", metrics={"steps": 1.7}))])
     assert read_results(tmp_path).runs["steps"].fillna(0).tolist() == [0, 0, 0, 1.7]
