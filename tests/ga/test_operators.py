@@ -9,15 +9,18 @@ from scipy.stats import chisquare
 
 from gbmlbench.compiled import Rng, part
 from gbmlbench.ga import Meter, Pool
+from gbmlbench.ga.adaptive import ElitePool
 from gbmlbench.ga.crossover import OnePoint, TwoPoint, Uniform
 from gbmlbench.ga.evolution import Breeder, evaluate, next_generation
 from gbmlbench.ga.mating import Strings, for_lists
 from gbmlbench.ga.mutation import OneGene, PerGene
 from gbmlbench.ga.replacement import Generational, SteadyState
+from gbmlbench.ga.scaling import SigmaScaling
 from gbmlbench.ga.selection import Random, Rank, Roulette, Tournament, choose
 
 seeds = st.integers(0, 2**32)
 FITNESS = np.array([3.0, 1.0, 4.0, 3.0, 2.0])
+SCALED = np.minimum(1 + (FITNESS - FITNESS.mean()) / (2 * FITNESS.std()), 1.5)
 
 
 @part
@@ -53,12 +56,19 @@ def share_tournament(share):
         (Tournament(0.4), FITNESS, share_tournament(0.4)),
         (Rank(1.5), FITNESS, 0.5 + np.array([2.5, 0, 4, 2.5, 1]) / 4),
         (Random(), FITNESS, np.ones(5)),
+        (ElitePool(0.4), FITNESS, np.array([1, 0, 2, 1, 0])),
+        (ElitePool(0.8), FITNESS, np.array([1, 0, 1, 1, 1])),
+        (ElitePool(0.1), FITNESS * 0, np.ones(5)),
+        (SigmaScaling(), FITNESS, SCALED),
+        (SigmaScaling(universal=True), FITNESS, SCALED),
+        (SigmaScaling(), FITNESS * 0, np.ones(5)),
     ],
 )
 def test_selection_has_its_exact_probabilities(selection, fitness, expected):
     parents = np.zeros(100_000, np.int64)
     choose(selection, fitness, parents, Rng.seeded(0))
     counts, possible = np.bincount(parents, minlength=5), expected > 0
+    assert not counts[~possible].any()
     assert chisquare(counts[possible], expected[possible] / expected.sum() * len(parents)).pvalue > 0.001
 
 
