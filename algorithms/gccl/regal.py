@@ -59,7 +59,8 @@ class REGAL(Genetic):
                 "representation", "AND and OR need 'value-set'; set logical_share = 0 for another"
             )
 
-    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+    def networks(self, examples: Examples, rng: Rng) -> list[Network]:
+        """One for each class."""
         encoding, cells = self.encode(examples, rng)
         judge = RuleJudge.of(encoding, RowIndex.of(encoding, cells, examples.labels), self.part("credit"))
         shares, genes = (
@@ -73,6 +74,11 @@ class REGAL(Genetic):
             pool = Pool.of(self.population_size, encoding.rule_length())
             node = Node(pool, judge, *breeding, float(self.generation_gap), *Node.scratch(pool, judge))
             networks.append(Network.of(node, self.nodes, float(self.migration_rate), label))
+        return networks
+
+    def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
+        networks = self.networks(examples, rng)
+        judge = networks[0].node.judge
 
         def model() -> RuleSet:
             """All covers in one list, the most precise rules first, and among those the widest."""
@@ -82,7 +88,7 @@ class REGAL(Genetic):
             precision = np.array([bits.count(each) for each in rows & right]) / matched
             order = np.lexsort((-matched, -precision))
             figures = {"precision": precision[order], "fitness": fitness[order]}
-            return decode(encoding, examples.schema, rules[order], examples.majority, figures=figures)
+            return decode(judge.encoding, examples.schema, rules[order], examples.majority, figures=figures)
 
         for done in range(0, self.generations, self.supervision_interval):
             for network in networks:

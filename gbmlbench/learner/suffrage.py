@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, part
-from gbmlbench.compiled.arrays import copy
+from gbmlbench.compiled.arrays import copy, highest
 from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.ga import Crossover, Meter, Mutation, Pool, Selection
 from gbmlbench.ga.crossover import Uniform
@@ -109,7 +109,7 @@ class Node(NamedTuple):
         for position in range(size, size + parents):
             if not self.elect(voters[rng.below(len(voters))], position, meter, rng):
                 return
-        best = pool.fitness[: size + parents].max()
+        best = pool.fitness[highest(pool.fitness[: size + parents])]
         for position in range(size, size + parents, 2):
             if not self.breed(position, min(2, size + children - position), best, meter, rng):
                 return
