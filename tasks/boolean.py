@@ -1,6 +1,8 @@
 """Boolean functions of uniform random bits."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -8,12 +10,17 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from gbmlbench.data import Attributes, Cases, Concept, binary_inputs
+from gbmlbench.data.optimal import MOST_RULES, OptimalRule
 from gbmlbench.data.problem import rows_to_learn
 from gbmlbench.errors import SettingError
 from gbmlbench.registry import tasks
 
 Bits = Annotated[int, Field(ge=2, le=1_000)]
 MultiplexerBits = Literal[3, 6, 11, 20, 37, 70, 135, 264, 521]
+
+
+def _rule(bits: dict[int, int], label: int) -> OptimalRule:
+    return OptimalRule(frozenset((f"x{place}", str(bit)) for place, bit in bits.items()), str(label))
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,10 @@ class Multiplexer(BooleanFunction):
     def default_train_size(self) -> int:
         return rows_to_learn(rules=2 ** (self.address_bits + 1))
 
+    def optimal_rules(self) -> Iterator[OptimalRule]:
+        for place, address in enumerate(product((0, 1), repeat=self.address_bits), self.address_bits):
+            yield from (_rule(dict(enumerate(address)) | {place: bit}, bit) for bit in (0, 1))
+
 
 @tasks.register("parity")
 @dataclass(frozen=True)
@@ -70,6 +81,10 @@ class Parity(BooleanFunction):
 
     def classify(self, cases: Cases) -> NDArray[Any]:
         return np.asarray(cases.sum(axis=1) % 2)
+
+    def optimal_rules(self) -> Iterator[OptimalRule]:
+        for bits in product((0, 1), repeat=self.bits) if 2**self.bits <= MOST_RULES else ():
+            yield _rule(dict(enumerate(bits)), sum(bits) % 2)
 
 
 @tasks.register("hidden-parity")
@@ -87,6 +102,9 @@ class HiddenParity(HiddenFunction):
 
     def default_train_size(self) -> int:
         return rows_to_learn(rules=2**self.relevant)
+
+    def optimal_rules(self) -> Iterator[OptimalRule]:
+        return Parity(self.relevant).optimal_rules()
 
 
 @tasks.register("carry")
@@ -147,3 +165,9 @@ class Position(BooleanFunction):
 
     def classify(self, cases: Cases) -> NDArray[Any]:
         return np.where(cases.any(axis=1), self.bits - cases.argmax(axis=1), 0)
+
+    def optimal_rules(self) -> Iterator[OptimalRule]:
+        for zeros in range(self.bits + 1):
+            yield _rule(
+                {bit: int(bit == zeros) for bit in range(min(zeros + 1, self.bits))}, self.bits - zeros
+            )

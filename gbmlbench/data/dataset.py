@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gbmlbench.data.checks import check_sheet
+from gbmlbench.data.optimal import OptimalRule
 from gbmlbench.data.sheet import Column, Sheet, as_nominal, is_nominal
 from gbmlbench.data.task import TaskInfo
 
@@ -27,6 +28,7 @@ class Dataset:
     group: str | None = None
     #: Whether these are all the cases of a generated problem, which allows `protocol = "whole"`.
     exhaustive: bool = False
+    optimal_rules: tuple[OptimalRule, ...] = ()  #: Of a generated problem, if they are known.
 
     def describe(self, protocol: str, *notes: str) -> TaskInfo:
         nominal = {str(name): is_nominal(column) for name, column in self.inputs.items()}

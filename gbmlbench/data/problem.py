@@ -1,7 +1,7 @@
 """Generated classification problems: what the author of a task subclasses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Any, ClassVar, TypeAlias
 
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gbmlbench.data.dataset import Dataset
+from gbmlbench.data.optimal import OptimalRule
 from gbmlbench.data.sheet import categorical
 from gbmlbench.errors import InputError
 
@@ -43,6 +44,10 @@ class Problem(ABC):
     def default_train_size(self) -> int:
         """Enough rows to learn the problem."""
         return 5_000
+
+    def optimal_rules(self) -> Iterable[OptimalRule]:
+        """The smallest complete and correct set of rules that do not overlap, if it is known."""
+        return ()
 
     def n_cases(self) -> int | None:
         """How many different cases there are, if that is finite and each has one class."""
@@ -84,7 +89,13 @@ def all_cases(concept: Concept) -> Dataset:
     sizes = [len(values or ()) for values in concept.attributes().values()]
     cases = np.indices(sizes, dtype=np.int32).reshape(len(sizes), -1).T
     inputs, labels = tabulate(concept, cases, concept.classify(cases))
-    return Dataset(inputs, labels.cat.remove_unused_categories(), group=concept.group, exhaustive=True)
+    return Dataset(
+        inputs,
+        labels.cat.remove_unused_categories(),
+        group=concept.group,
+        exhaustive=True,
+        optimal_rules=tuple(concept.optimal_rules()),
+    )
 
 
 def tabulate(problem: Problem, cases: Cases, classes: NDArray[Any]) -> tuple[pd.DataFrame, "pd.Series[Any]"]:

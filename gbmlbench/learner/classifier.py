@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,42 @@ from gbmlbench.learner.configurable import Configurable, Seed, rng_from
 from gbmlbench.rules import Examples, RuleSet, Schema
 
 Model = Callable[[], RuleSet]  #: Decodes the model as it stands. It must not draw random numbers.
+M = TypeVar("M")
 Watch = Callable[[int, RuleSet], None]
 
 
-class RuleClassifier(ClassifierMixin, Configurable):  # type: ignore[misc]
+class Learner(Configurable):
+    """Anything that trains in slices, and can be watched at checkpoints between them."""
+
+    random_state: Seed = None
+
+    def _run(
+        self, slices: Iterator[Callable[[], M]], meter: Meter, watch: Callable[[int, M], None] | None
+    ) -> Callable[[], M]:
+        checkpoints = (step * 10**power for power in count(4) for step in (1, 2, 5))
+        checkpoint = next(checkpoints)
+        meter.start_slice(checkpoint)
+        held: tuple[int, M] | None = None  # Shown only once it is clear that it is not the last.
+        for model in slices:
+            started = cpu_seconds()
+            if watch and held and held[0] < meter.spent():
+                watch(*held)
+                held = None
+            if meter.expected() > checkpoint:
+                held = (meter.spent(), model()) if watch else None
+                checkpoint = next(mark for mark in checkpoints if mark >= meter.expected())
+            self.fit_seconds_ -= cpu_seconds() - started
+            if meter.exhausted():
+                break
+            meter.start_slice(checkpoint)
+        return model
+
+
+class RuleClassifier(ClassifierMixin, Learner):  # type: ignore[misc]
     """A classifier that ends in a `RuleSet`. Subclass a family, or this class and write `learn`.
 
     After `fit` it has `rules_`, `classes_`, `matches_` and `fit_seconds_` (CPU time, without compilation).
     """
-
-    random_state: Seed = None
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         """Train in slices, yielding the model after each, and at least once.
@@ -48,25 +74,6 @@ class RuleClassifier(ClassifierMixin, Configurable):  # type: ignore[misc]
         self.matches_ = meter.spent()
         self.fit_seconds_ += cpu_seconds()
         return self
-
-    def _run(self, slices: Iterator[Model], meter: Meter, watch: Watch | None) -> Model:
-        checkpoints = (step * 10**power for power in count(4) for step in (1, 2, 5))
-        checkpoint = next(checkpoints)
-        meter.start_slice(checkpoint)
-        held: tuple[int, RuleSet] | None = None  # Shown only once it is clear that it is not the last.
-        for model in slices:
-            started = cpu_seconds()
-            if watch and held and held[0] < meter.spent():
-                watch(*held)
-                held = None
-            if meter.expected() > checkpoint:
-                held = (meter.spent(), model()) if watch else None
-                checkpoint = next(mark for mark in checkpoints if mark >= meter.expected())
-            self.fit_seconds_ -= cpu_seconds() - started
-            if meter.exhausted():
-                break
-            meter.start_slice(checkpoint)
-        return model
 
     def warm_up(self, X: Any, y: Any) -> None:
         """Compile, or load from the cache, what `fit` and `predict` will need."""

@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from gbmlbench.compiled import Cells, Floats, Rng, Words, bits, compiled
 from gbmlbench.ga import Crossover, Mutation, Selection
 from gbmlbench.learner.classifier import RuleClassifier
+from gbmlbench.learner.configurable import Configurable
 from gbmlbench.learner.parts import PartChoice
 from gbmlbench.rules import Encoding, Examples, Representation, RuleSet, Schema
 from gbmlbench.rules.conditions import Conditions
@@ -18,8 +19,8 @@ DontCare = Probability | Literal["auto"]
 Strata = Annotated[int, Field(ge=1, le=1000)]
 
 
-class Genetic(RuleClassifier):
-    """The base of the four families."""
+class Represented(Configurable):
+    """The settings of a learner that evolves conditions, whatever it predicts."""
 
     interfaces: ClassVar[dict[str, type]] = {
         "representation": Representation,
@@ -59,6 +60,10 @@ class Genetic(RuleClassifier):
 
         # Rounded, so that the last bit of a vectorised logarithm cannot change a run.
         return np.maximum(least, 0.0 if surplus(0.0) >= 0 else round(brentq(surplus, 0.0, 1.0), 4))
+
+
+class Genetic(Represented, RuleClassifier):
+    """The base of the four families."""
 
 
 def decode(encoding: Encoding, schema: Schema, rules: Floats, default: int, **fields: Any) -> RuleSet:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, cast
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Sequential(RuleClassifier):
         self.fit_seconds_ = -cpu_seconds()
         meter = Meter.of(budget)
         slices = self.learn_policy(world, meter, rng_from(self.random_state))
-        self.policy_ = cast(Policy, self._run(cast(Any, slices), meter, cast(Any, watch))())
+        self.policy_ = self._run(slices, meter, watch)()
         self.rules_ = self.policy_.rules
         self.matches_ = meter.spent()
         self.fit_seconds_ += cpu_seconds()

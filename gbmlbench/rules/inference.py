@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbmlbench.compiled import Floats, Ints, compiled
-from gbmlbench.compiled.arrays import fill
+from gbmlbench.compiled.arrays import copy, fill
 from gbmlbench.rules.conditions import Conditions
 
 Flags = NDArray[np.bool_]
@@ -32,6 +32,16 @@ def _match(conditions: Conditions, rule: int, columns: Floats, missing_matches: 
         if not remaining:
             return False
     return True
+
+
+@compiled
+def match_all(
+    conditions: Conditions, columns: Floats, missing_matches: bool, flags: Flags, matched: Flags
+) -> None:
+    """Set the rows that each rule matches in `matched`, rules by rows, which starts out false."""
+    for rule in range(len(matched)):
+        if _match(conditions, rule, columns, missing_matches, flags):
+            copy(flags[0], matched[rule])
 
 
 @compiled

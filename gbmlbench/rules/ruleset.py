@@ -73,7 +73,7 @@ class RuleSet:
     def decide(self, columns: Floats) -> Ints:
         """The class positions for rows from `Schema.encode`."""
         decide = self._by_one_rule if self.resolution in ("first", "nearest") else self._by_votes
-        return np.concatenate([np.zeros(0, np.int64), *map(decide, _blocks(columns))])
+        return np.concatenate([np.zeros(0, np.int64), *map(decide, blocks(columns))])
 
     def _by_one_rule(self, block: Floats) -> Ints:
         winner = np.full(block.shape[1], self.n_rules)
@@ -88,7 +88,7 @@ class RuleSet:
 
     def scores(self, columns: Floats) -> Floats:
         """Under "vote" or "average", what each class scores: classes by rows."""
-        return np.hstack([np.zeros((len(self.schema.classes), 0)), *map(self._scores, _blocks(columns))])
+        return np.hstack([np.zeros((len(self.schema.classes), 0)), *map(self._scores, blocks(columns))])
 
     def _by_votes(self, block: Floats) -> Ints:
         scores = self._scores(block)
@@ -145,6 +145,7 @@ class RuleSet:
         return read(document)
 
 
-def _blocks(columns: Floats) -> Iterator[Floats]:
+def blocks(columns: Floats) -> Iterator[Floats]:
+    """The rows, a few at a time, as the kernels of `inference` take them."""
     for start in range(0, columns.shape[1], _BLOCK):
         yield columns[:, start : start + _BLOCK].copy()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gbmlbench.data.task import Split, Task
 from gbmlbench.errors import NotApplicable
+from gbmlbench.runner.insights import insights
 from gbmlbench.runner.job import Job
 from gbmlbench.runner.plain import PlainLearner
 from gbmlbench.store.outcome import Outcome
@@ -60,6 +61,8 @@ def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
     outcome.metrics["fit_seconds"] = choice.seconds + float(learner.fit_seconds_)
     if tuned := job.recipe.candidates[choice.candidate].choices:
         outcome.details["tuned"] = tuned
+    if is_rule_learner(learner):
+        outcome.metrics |= insights(learner, task, split)
     if is_rule_learner(learner) and (traces := learner.traces()):
         outcome.details["traces"] = traces
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))

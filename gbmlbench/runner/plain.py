@@ -65,17 +65,7 @@ class PlainLearner:
         if "RegressorMixin" in bases and "ClassifierMixin" not in bases:  # scikit-eLCS has both
             raise NotApplicable(f"{type(estimator).__name__} is a regressor, and this task has classes")
         self._estimator = estimator
-        parameters = _parameters(estimator)
-        seeds = sorted(name for name in parameters if name.split("__")[-1] == "random_state")
-        settings = {name: (random_state + offset) % 2**31 for offset, name in enumerate(seeds)}
-        settings |= {n: 1 for n, value in parameters.items() if n.split("__")[-1] == "n_jobs" and value}
-        self._set(settings)
-
-    def _set(self, settings: dict[str, Any]) -> None:
-        if hasattr(self._estimator, "set_params"):
-            self._estimator.set_params(**settings)
-        else:
-            vars(self._estimator).update(settings)
+        set_seeds(estimator, random_state)
 
     def warm_up(self, inputs: pd.DataFrame, labels: "pd.Series[Any]") -> None:
         """Pass the call on to an estimator that compiles, also one inside a pipeline or an ensemble."""
@@ -105,7 +95,9 @@ class PlainLearner:
                     raise ValueError(
                         f"class_weight names {min(strangers)!r}, which is not a class of this task"
                     )
-                self._set({name: {code[label]: w for label, w in weights.items() if label in code}})
+                _set(
+                    self._estimator, {name: {code[label]: w for label, w in weights.items() if label in code}}
+                )
 
     def _rules(self, target: str) -> Any:
         if hasattr(getattr(self._estimator, "tree_", None), "children_left"):
@@ -119,6 +111,22 @@ class PlainLearner:
         if strangers := set(codes.tolist()).difference(range(len(self._classes))):
             raise ValueError(f"predict gave {strangers.pop()!r}, which is not one of the classes in y")
         return np.take(np.array(self._classes, dtype=object), codes.astype(int))
+
+
+def set_seeds(estimator: Any, random_state: int) -> None:
+    """Give the estimator, and each inside it, a seed of its own and one thread."""
+    parameters = _parameters(estimator)
+    seeds = sorted(name for name in parameters if name.split("__")[-1] == "random_state")
+    settings = {name: (random_state + offset) % 2**31 for offset, name in enumerate(seeds)}
+    settings |= {n: 1 for n, value in parameters.items() if n.split("__")[-1] == "n_jobs" and value}
+    _set(estimator, settings)
+
+
+def _set(estimator: Any, settings: dict[str, Any]) -> None:
+    if hasattr(estimator, "set_params"):
+        estimator.set_params(**settings)
+    else:
+        vars(estimator).update(settings)
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:
