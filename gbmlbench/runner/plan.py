@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from gbmlbench.store import AlgorithmInfo
 from gbmlbench.store.design import Design
 from gbmlbench.store.reader import RunId, read_progress
 from gbmlbench.suite import Entry, Recipe, Suite
-from gbmlbench.suite.recipe import is_rule_learner
+from gbmlbench.suite.recipe import class_at, is_rule_learner
 
 
 @dataclass(eq=False)
@@ -92,7 +91,7 @@ class Plan:
         for algorithm, entry in self.suite.algorithms.items():
             recipe = entry.recipe_for(label)
             stream = _hash(recipe.target.partition(":")[2], recipe.departures, shape)
-            budget = keys.budget if is_rule_learner(pkgutil.resolve_name(recipe.target)) else None
+            budget = keys.budget if is_rule_learner(class_at(recipe.target)) else None
             job = Job(recipe, stream, budget, keys.inner_folds, runs[0])
             tuning = [keys.inner_folds, [each.choices for each in recipe.candidates]]
             code = self._digest(self._roots_of(recipe) | task_roots)
@@ -118,10 +117,8 @@ class Plan:
 
     def _roots_of(self, recipe: Recipe) -> set[Import]:
         if recipe.classes not in self._learner_roots:
-            roots = set().union(*(_lineage(pkgutil.resolve_name(path)) for path in recipe.classes))
-            if not is_rule_learner(pkgutil.resolve_name(recipe.target)) and _has_loops(
-                self._finder.find(roots)
-            ):
+            roots = set().union(*(_lineage(class_at(path)) for path in recipe.classes))
+            if not is_rule_learner(class_at(recipe.target)) and _has_loops(self._finder.find(roots)):
                 # It wraps a rule learner, and there is no telling which parts that picks.
                 parts = [part for kind in registry.parts.values() for part in kind.all().values()]
                 roots |= {(part.__module__, part.__qualname__) for part in parts}

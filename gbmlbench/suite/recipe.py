@@ -2,9 +2,9 @@
 
 import inspect
 import json
-import pkgutil
 from dataclasses import dataclass
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 from gbmlbench import registry
@@ -28,7 +28,13 @@ class Recipe:
 
     def build(self, candidate: int = 0) -> Any:
         """A new, unfitted learner."""
-        return _construct(pkgutil.resolve_name(self.target), self.candidates[candidate].settings)
+        return _construct(class_at(self.target), self.candidates[candidate].settings)
+
+
+def class_at(path: str) -> Any:
+    """The class that a recipe names as module:Class. The module may be a file such as my-lcs.py."""
+    module, _, name = path.partition(":")
+    return attrgetter(name)(import_module(module))
 
 
 def is_rule_learner(learner: Any) -> bool:

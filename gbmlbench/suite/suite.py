@@ -1,6 +1,5 @@
 """A whole suite, with its plugins imported, its data read and every setting checked."""
 
-import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -12,7 +11,7 @@ from gbmlbench.data.task import Task
 from gbmlbench.errors import InputError, SettingError, unknown
 from gbmlbench.suite import document
 from gbmlbench.suite.document import MAX_RUNS, Table, check_tables, within
-from gbmlbench.suite.recipe import Recipe, is_rule_learner, make_recipe
+from gbmlbench.suite.recipe import Recipe, class_at, is_rule_learner, make_recipe
 from gbmlbench.suite.variants import Variant, expand
 
 
@@ -180,7 +179,7 @@ def _entry(label: str, variant: Variant) -> Entry:
     settings = dict(variant.settings)
     use = settings.pop("use", label)
     recipe = make_recipe(use, settings)
-    cls = pkgutil.resolve_name(recipe.target)
+    cls = class_at(recipe.target)
     family = cls.family if is_rule_learner(cls) else "plain"
     return Entry(label, use, settings, variant.choices, recipe, family, str(getattr(cls, "citation", "")))
 

@@ -39,11 +39,11 @@ def test_a_new_learner_is_short_and_passes_check(tmp_path, family):
     assert (status, output.count("  ok  ")) == (0, 6), output
 
 
-def test_a_new_learner_can_enter_a_suite_and_is_never_overwritten(tmp_path):
+def test_a_new_learner_can_enter_a_suite_and_is_never_overwritten(tmp_path, python):
     _, advice = gbmlbench(tmp_path, "new", "my-idea", "--family", "plain")
     (tmp_path / "study.toml").write_text(advice[advice.index("plugins") :] + "[tasks]\niris = {}")
-    status, output = gbmlbench(tmp_path, "repeat", "study.toml", "my-idea", "iris")
-    assert (status, "fold 0: ok" in output) == (0, True), output
+    script = "import gbmlbench; print(gbmlbench.repeat('study.toml', 'my-idea', 'iris').outcome.status)"
+    assert python(script, tmp_path) == "ok"
     for name, cause in [
         ("my-idea", "exists already"),
         ("xcs", "already the name"),

@@ -98,7 +98,7 @@ def test_automatic_covering_scales_with_the_number_of_attributes():
     def dont_care(width):
         inputs = np.random.default_rng(0).integers(2, size=(500, width))
         return (
-            UCS(iterations=1, random_state=0).fit(inputs, inputs[:, 0])._stream.system.encoding.dont_care[0]
+            XCS(iterations=1, random_state=0).fit(inputs, inputs[:, 0])._stream.system.encoding.dont_care[0]
         )
 
     assert dont_care(6) == 0.33
