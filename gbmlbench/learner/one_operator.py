@@ -35,8 +35,8 @@ class OneOperator(NamedTuple):
                 child = pool.genome(position)
                 if operator >= breeder.crossover_rate + self.dropping_rate:
                     breeder.mutation.mutate(child, alphabet, rng)
-                elif (attribute := self.attributes.draw(child, True, rng)) >= 0:
-                    self.attributes.encoding.drop(child, attribute)
+                else:
+                    self.attributes.drop_one(child, rng)
 
     def review(self, pool: Pool, first_child: int, children: int) -> None:
         self.breeder.review(pool, first_child, children)

@@ -63,6 +63,11 @@ class Attributes(NamedTuple):
                 chosen = attribute if rng.below(seen) == 0 else chosen
         return chosen
 
+    def drop_one(self, rule: Floats, rng: Rng) -> None:
+        attribute = self.draw(rule, True, rng)
+        if attribute >= 0:
+            self.encoding.drop(rule, attribute)
+
 
 @part
 class RuleAlphabet(NamedTuple):
@@ -170,9 +175,7 @@ class Relisting(NamedTuple):
     def apply(self, rule: Floats, progress: float, rng: Rng) -> None:
         encoding = self.attributes.encoding
         if rng.chance(self.generalise_rate):
-            attribute = self.attributes.draw(rule, True, rng)
-            if attribute >= 0:
-                encoding.drop(rule, attribute)
+            self.attributes.drop_one(rule, rng)
         if rng.chance(self.specialise_rate):
             attribute = self.attributes.draw(rule, False, rng)
             if attribute >= 0:
