@@ -96,7 +96,7 @@ def read_results(folder: str | Path, *, curves: bool = True) -> Results:
     folder = Path(folder)
     design = read_design(folder)
     runs, points, sessions = _Columns(), _Columns(), set()
-    traces: dict[str, _Columns] = defaultdict(partial(_Columns, list))
+    traces: dict[str, _Columns] = defaultdict(_Columns)
     columns = f"session, status, message, n_train, n_test, metrics, details, {'curve' if curves else 'NULL'}"
     with connect(folder) as connection:
         for algorithm, keys in design.keys.items():
@@ -134,7 +134,7 @@ class _Columns:
 
     def extend(self, rows: int, columns: dict[str, list[Any]]) -> None:
         for name, values in columns.items():
-            if name not in self._columns and isinstance(values[0], str | bool):
+            if name not in self._columns and any(isinstance(value, str | bool) for value in values):
                 self._columns[name] = []  # numbers are packed; anything else needs a list
             self._padded(name).extend(values)
         self._rows += rows
