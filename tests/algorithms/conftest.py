@@ -22,5 +22,6 @@ def short(name):
     """Make that classifier with a short run."""
     cls = registry.algorithms.get(name)
     defaults = cls().get_params()
+    defaults |= {key: SHORT[key] for key in SHORT if defaults.get(key) == "auto"}
     settings = {key: min(value, defaults[key]) for key, value in SHORT.items() if key in defaults}
     return lambda **changes: cls(**{"random_state": 0} | settings | changes)

@@ -1,0 +1,1 @@
+"""Holland's classifier system, whose rules talk to each other through a message list."""
