@@ -67,7 +67,7 @@ class TurnedMultiplexer(Concept):
 @tasks.register("stagger")
 def stagger(
     concepts: Turns = 3,
-    period: Count = 1000,
+    period: Count = 2000,
     transition: Whole = 0,
     noise: Probability = 0.0,
     history: Count = HISTORY,

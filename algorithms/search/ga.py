@@ -62,7 +62,7 @@ class GA(Searcher):
         self._tracker = Tracker(self._tracked(trials.landscape), int(self.schema_order), rates)
         _populate(pool, trials, rng)
         for generation in count():
-            if self._is_tracking and not trials.meter.exhausted():
+            if generation < self._tracked_generations and not trials.meter.exhausted():
                 started = cpu_seconds()
                 self._tracker.see(generation, pool.genes[pool.slots[:size]], pool.fitness[:size].copy())
                 self.fit_seconds_ -= cpu_seconds() - started

@@ -7,7 +7,7 @@ from gbmlbench.compiled import Rng, cpu_seconds
 from gbmlbench.ga.landscapes import Landscape, Trials
 from gbmlbench.ga.meter import UNLIMITED
 from gbmlbench.learner.configurable import Configurable, Seed, rng_from
-from gbmlbench.settings import Count, checked
+from gbmlbench.settings import Count, Whole, checked
 
 
 class Searcher(Configurable):
@@ -24,11 +24,14 @@ class Searcher(Configurable):
         """
         raise NotImplementedError
 
-    def solve(self, landscape: Landscape, max_evaluations: Count = 256_000, track: bool = False) -> Self:
-        """Search up to the optimum or the cap. `track` asks for fuller `traces()`, and changes no result."""
+    def solve(self, landscape: Landscape, max_evaluations: Count = 256_000, track: Whole = 0) -> Self:
+        """Search up to the optimum or the cap.
+
+        A GA records the schemata of its first `track` generations in `traces()`, which changes no result.
+        """
         self.check_settings()
-        checked(Searcher.solve, {"max_evaluations": max_evaluations})
-        self.trials_, self._is_tracking = Trials.of(landscape, max_evaluations), track
+        checked(Searcher.solve, {"max_evaluations": max_evaluations, "track": track})
+        self.trials_, self._tracked_generations = Trials.of(landscape, max_evaluations), track
         self.fit_seconds_ = -cpu_seconds()
         for _ in self.search(self.trials_, rng_from(self.random_state)):
             if self.trials_.meter.exhausted():

@@ -9,7 +9,9 @@ from gbmlbench.store.outcome import Outcome
 if TYPE_CHECKING:
     from gbmlbench.ga.landscapes import Landscape, Trials
 
-TRACKED_SEEDS = 3  #: The runs of this many seeds record their schemata.
+#: The first seed's run tracks its schemata throughout. The next few track their first generations, in which
+#: several blocks compete.
+_TRACKED_SEEDS, _EARLY_GENERATIONS = 10, 60
 
 
 def warm_up(job: Job, landscape: "Landscape") -> None:
@@ -19,7 +21,8 @@ def warm_up(job: Job, landscape: "Landscape") -> None:
 def run(job: Job, landscape: "Landscape", cap: int, seed: int, fold: int) -> tuple[Outcome, "Trials"]:
     """Against a suite's budget, one evaluation counts as one match."""
     searcher = _searcher(job, job.random_state(seed, fold))
-    searcher.solve(landscape, min(cap, job.budget or cap), track=seed < TRACKED_SEEDS)
+    track = cap if seed == 0 else _EARLY_GENERATIONS if seed < _TRACKED_SEEDS else 0
+    searcher.solve(landscape, min(cap, job.budget or cap), track)
     trials = searcher.trials_
     if not searcher.evaluations_:
         raise ValueError("the searcher made no evaluation; call trials.attempt")

@@ -95,7 +95,7 @@ def test_tracking_changes_nothing_and_bounds_only_the_theorems_ga():
     landscape, tables = Terms.of(royal_road(blocks=4, block_size=6)), {}
     for selection in ("roulette", "sigma-scaling"):
         plain, tracked = (
-            GA(selection=selection, random_state=0).solve(landscape, track=t) for t in (False, True)
+            GA(selection=selection, random_state=0).solve(landscape, track=t) for t in (0, 1000)
         )
         assert (plain.trials_.totals == tracked.trials_.totals).all()
         assert plain.traces() == {}

@@ -34,9 +34,7 @@ class Spy:
 def noise(tmp_path):
     """A file of numbered rows with random classes."""
     labels = np.random.default_rng(0).choice(["a", "b"], 1503)
-    pd.DataFrame({"time": np.arange(1503), "class": labels}).to_csv(
-        tmp_path / "rows.csv", index=False
-    )
+    pd.DataFrame({"time": np.arange(1503), "class": labels}).to_csv(tmp_path / "rows.csv", index=False)
     return labels
 
 
@@ -114,7 +112,10 @@ def test_what_does_not_apply_is_skipped(outcomes, algorithm, keys, reason):
     [
         ({"use": "stagger", "transition": 5000}, "transition: should be at most the period"),
         ({"use": "sea", "period": 10**12}, "period"),
-        ({"use": "stream", "path": "rows.csv", "numeric": ["time"], "history": 1503}, "less than the stream's 1,503 rows"),
+        (
+            {"use": "stream", "path": "rows.csv", "numeric": ["time"], "history": 1503},
+            "less than the stream's 1,503 rows",
+        ),
         ({"use": "stream", "path": "absent.csv"}, "absent.csv"),
         ({"use": "stream"}, "path: is needed"),
     ],

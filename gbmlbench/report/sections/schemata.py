@@ -14,7 +14,7 @@ from gbmlbench.report.sections.over_time import trace_of
 
 _CELL = ["task", "algorithm"]
 _MOST_DRAWN = 4  # Pairs of a task and a GA.
-_WITHIN, _LEAST_MOVE = 20, 0.3  # Generations, and a share of the population.
+_WITHIN, _LEAST_MOVE = 20, 0.15  # Generations, and a share of the population.
 
 
 class Dip(NamedTuple):
@@ -39,7 +39,7 @@ def section(analysis: Analysis) -> Iterator[Block]:
     yield Paragraph(
         "These are single runs, and so illustrations. The schema theorem bounds an expectation, which one "
         "run may fall below, and applies only to roulette selection, one-point crossover, mutation of each "
-        "bit and no elites. After generation 100 not every generation is recorded."
+        "bit and no elites. Only the first seed is followed to its end, and after generation 100 with gaps."
         + (
             f" The first {len(drawn)} of {len(cells)} tracked pairs are drawn."
             if len(cells) > len(drawn)
@@ -61,6 +61,8 @@ def _names(schemata: pd.DataFrame) -> list[str]:
     return [
         f"bits {len(pattern) - order + 1}–{len(pattern)}"
         if order > 1 and pattern.lstrip("*") == "1" * order
+        else f"bit {len(pattern)}"
+        if pattern.lstrip("*") == "1"
         else f"schema {number + 1}"
         for number, pattern, order in zip(
             schemata["schema"], schemata["pattern"], schemata["order"], strict=True

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from gbmlbench.algorithms import OCS
+from scipy.stats import mannwhitneyu
+
+from gbmlbench import registry
+from gbmlbench.compiled import Rng
+from gbmlbench.credit.reputation import Ledger
+from gbmlbench.learner.world import MazeWorld
+
+SIZINGS = ("adaptive", "michigan", "pittsburgh")
+NO_DISCOVERY = {"ga_threshold": 10**12, "min_actions": 1}
+
+
+def planted_run(task, seed, budget, **settings):
+    """Each cell gets a rule for a shortest move, and a parasite: a legal move that brings food no closer.
+
+    The bucket brigade pays the parasite from the good rules that follow it.
+    """
+    maze = registry.tasks.get(task)().maze
+    rng, states = np.random.default_rng(seed), np.arange(len(maze.moves))
+    progress = maze.distances[:, None] - np.append(maze.distances, 0)[maze.moves]
+    ideal = np.array([rng.choice(np.flatnonzero(moves == 1)) for moves in progress])
+    idle = (progress <= 0) & (maze.moves != states[:, None])
+    hosts = states[idle.any(axis=1)]
+    parasites = np.array([rng.choice(np.flatnonzero(moves)) for moves in idle[hosts]])
+    rules = np.r_[np.c_[maze.percepts, ideal], np.c_[maze.percepts[hosts], parasites]]
+
+    class Planted(OCS):
+        def planted(self, encoding):
+            return rng.permutation(rules)
+
+    world = MazeWorld(maze)
+    learner = Planted(random_state=seed, representation="ternary", iterations=10**9, **settings)
+    model = learner.fit_world(world, budget).rules_
+    frame, schema = model.to_frame(), model.schema
+    held = set(zip(frame["condition"], frame["class"], strict=True))
+
+    def kept(cells, actions):
+        texts = [
+            " AND ".join(
+                f"{sense} = {bit}" for sense, bit in zip(maze.senses, maze.percepts[cell], strict=True)
+            )
+            for cell in cells
+        ]
+        return np.mean([(text, schema.classes[a]) in held for text, a in zip(texts, actions, strict=True)])
+
+    return {
+        "ideal_kept": kept(states, ideal),
+        "parasites_kept": kept(hosts, parasites),
+        "parasites_obeyed": np.mean(model.decide(world.examples.columns)[hosts] == parasites),
+        "steps": learner.policy_.test(world, Rng.seeded(0)).steps.mean(),
+        "largest": frame["organization"].value_counts().max(),
+    }
+
+
+def test_a_reputation_counts_from_the_last_time_its_advice_was_overruled():
+    ledger = Ledger.of(4, 0.01)
+    for reward, notes in ((8.0, {0: True, 1: True, 2: True}), (0.0, {1: False, 2: False}), (12.0, {2: True})):
+        for who, is_followed in notes.items():
+            ledger.note(who, is_followed)
+        ledger.earn(reward, 0.5)
+    ledger.settle()
+    assert ledger.experience.tolist() == [1, 0, 1, 0]
+    assert ledger.reputation == pytest.approx([(8 + 12 / 4) / 3, 0, 12 / 3, 0])
+
+
+def test_the_controls_fix_the_size_of_organizations(mixed_rows):
+    def sizes(sizing):
+        """At each checkpoint."""
+        seen = []
+        learner = OCS(sizing=sizing, population_size=60, iterations=5000, reorganize_every=5, random_state=0)
+        learner.fit(*mixed_rows(), watch=lambda _, rules: seen.append(rules))
+        return [rules.to_frame()["organization"].value_counts().tolist() for rules in seen]
+
+    assert {size for each in sizes("michigan") for size in each} == {1}
+    assert sizes("pittsburgh")[-1] == [15]
+    adaptive = sizes("adaptive")
+    assert 1 < max(map(max, adaptive)) < sum(adaptive[-1]) == 60
+
+
+def test_a_merger_that_gains_nothing_is_undone():
+    inputs = np.random.default_rng(0).integers(2, size=(50, 6))
+    rules = (
+        OCS(iterations=5000, reorganize_every=5, trial_episodes=5, random_state=0)
+        .fit(inputs, [0] * 50)
+        .rules_
+    )
+    assert len(set(rules.figures["organization"])) == rules.n_rules > 20
+
+
+@pytest.mark.parametrize("sizing", SIZINGS)
+def test_planted_parasites_lose_control_of_a_maze(sizing):
+    before, after = (planted_run("maze4", 0, budget, sizing=sizing, **NO_DISCOVERY) for budget in (1, 10**7))
+    assert (before["parasites_kept"], before["ideal_kept"]) == (1, 1)
+    assert before["parasites_obeyed"] > 0.25
+    assert after["parasites_obeyed"] < 0.1
+    assert after["steps"] < 3.8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("discovery", [False, True])
+def test_against_both_controls_on_planted_parasites(discovery):
+    """Prints the tables of docs/replication/ga.md; run it with -s."""
+    settings, budgets = ({}, (10**7, 10**8, 10**9)) if discovery else (NO_DISCOVERY, (10**5, 10**6, 10**7))
+    runs = pd.DataFrame(
+        {"budget": budget, "sizing": sizing} | planted_run("maze5", seed, budget, sizing=sizing, **settings)
+        for budget in budgets
+        for sizing in SIZINGS
+        for seed in range(20)
+    )
+    groups = runs.groupby(["budget", "sizing"])
+    table = groups.mean()
+    for metric in ("parasites_kept", "parasites_obeyed", "steps"):
+        values = dict(list(groups[metric]))
+        table[f"p_{metric}"] = [
+            mannwhitneyu(values[key], values[key[0], "adaptive"]).pvalue for key in values
+        ]
+    print(f"\n{table.round(3).to_string()}")
+    assert (table.loc[budgets[-1], "steps"] < table.loc[budgets[0], "steps"]).all()
