@@ -26,6 +26,8 @@ def show(folder: Folder, algorithm: Algorithm, task: Task, seed: Seed = None, fo
     print_scores(run)
     if traceback := run.outcome.attached("traceback"):
         say(f"\n{traceback.rstrip()}")
+    if policy := run.outcome.attached("policy"):
+        say("\n".join(["", *json.loads(policy)]))
     if lines := run.lines():
         say("\n".join(["", *lines]))
 

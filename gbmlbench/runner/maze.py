@@ -20,7 +20,10 @@ def run(job: Job, task: MazeTask, seed: int, fold: int) -> Outcome:
     """A start from which the policy finds no food counts as the step limit."""
     outcome, test = episodes.run(job, _world(task), seed, fold, _score)
     outcome.metrics["optimal_steps"] = float(task.maze.distances.mean())
-    outcome.attach("policy", json.dumps(task.maze.drawn(test.first_actions)))
+    drawn = task.maze.drawn(test.first_actions)
+    outcome.attach("policy", json.dumps(drawn))
+    if (seed, fold) == job.first_run:
+        outcome.details.setdefault("traces", {})["policy"] = {"row": list(range(len(drawn))), "cells": drawn}
     return outcome
 
 
