@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d, validate_data
 
 from gbmlbench.errors import InputError
 from gbmlbench.rules import Examples, Schema
@@ -14,8 +14,10 @@ from gbmlbench.rules import Examples, Schema
 def as_frame(estimator: Any, inputs: Any, reset: bool) -> pd.DataFrame:
     """Check the inputs' shape and names. The columns of an array are called x0, x1 and so on."""
     if isinstance(inputs, pd.DataFrame) and inputs.size:
-        validate_data(estimator, inputs, reset=reset, skip_check_array=True)
         frame = inputs.infer_objects()
+        if not reset and inputs.columns.tolist() == list(getattr(estimator, "feature_names_in_", ())):
+            return frame
+        validate_data(estimator, inputs, reset=reset, skip_check_array=True)
     else:
         if isinstance(inputs, np.ndarray) and inputs.dtype.kind in "US" and inputs.ndim == 2:
             return as_frame(estimator, pd.DataFrame(inputs), reset)
@@ -30,11 +32,14 @@ def as_frame(estimator: Any, inputs: Any, reset: bool) -> pd.DataFrame:
 def as_labels(labels: Any, frame: pd.DataFrame) -> np.ndarray[Any, Any]:
     if labels is None:
         raise ValueError("this classifier requires y to be passed, but the target y is None")
-    array: np.ndarray[Any, Any] = column_or_1d(labels, warn=True)
-    check_consistent_length(frame, array)
+    is_categorical = isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype)
+    array: np.ndarray[Any, Any] = np.asarray(labels) if is_categorical else column_or_1d(labels, warn=True)
+    if len(array) != len(frame):
+        raise InputError(f"X has {len(frame):,} rows but y has {len(array):,}")
     if pd.isna(array).any():
         raise InputError(f"y is missing or NaN in row {pd.isna(array).argmax()}")
-    check_classification_targets(array)
+    if not is_categorical:
+        check_classification_targets(array)
     return array
 
 
@@ -44,7 +49,9 @@ def target_name(labels: Any) -> str:
 
 
 def as_examples(schema: Schema, frame: pd.DataFrame, labels: np.ndarray[Any, Any]) -> Examples:
-    positions = pd.Index(schema.classes).get_indexer(pd.Index(labels))
+    codes, seen = pd.factorize(labels)
+    known = {label: position for position, label in enumerate(schema.classes)}
+    positions = np.array([known.get(label, -1) for label in seen.tolist()])[codes]
     if (positions < 0).any():
         raise InputError(f"y holds {labels[positions.argmin()]!r}, which is not one of {schema.classes}")
     return Examples(schema, schema.encode(frame), positions.astype(np.int64))

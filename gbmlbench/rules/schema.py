@@ -39,15 +39,15 @@ class Schema:
         A DataFrame's columns are found by name, and an array's by position.
         """
         names = [attribute.name for attribute in self.attributes]
-        if isinstance(inputs, pd.DataFrame):
-            frame = inputs.rename(columns=str)
-            if absent := [name for name in names if name not in frame]:
-                raise InputError(f"the rules need a column called {absent[0]!r}")
-        else:
-            frame = pd.DataFrame(inputs, columns=names, copy=False)
+        frame = (
+            inputs if isinstance(inputs, pd.DataFrame) else pd.DataFrame(inputs, columns=names, copy=False)
+        )
+        columns = {str(name): column for name, column in frame.items()}
+        if absent := [name for name in names if name not in columns]:
+            raise InputError(f"the rules need a column called {absent[0]!r}")
         encoded = np.empty((len(names), len(frame)))
         for row, attribute in zip(encoded, self.attributes, strict=True):
-            row[:] = _encode(attribute, frame[attribute.name])
+            row[:] = _encode(attribute, columns[attribute.name])
         return encoded
 
 
@@ -66,7 +66,8 @@ class Examples:
 
 def _attribute(name: str, column: "pd.Series[Any]") -> Attribute:
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
-        known = column.dropna().to_numpy(np.float64)
+        numbers = column.to_numpy(np.float64, na_value=np.nan)
+        known = numbers[np.isfinite(numbers)]
         return Attribute(name, None, float(np.ptp(known)) if len(known) else 0.0)
     seen = column.dropna().unique()
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
