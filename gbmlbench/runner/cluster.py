@@ -96,7 +96,7 @@ def _short_temporary_folder() -> str:
 
 def _join(stack: ExitStack, address: str) -> None:
     if address.startswith("ray://") and importlib.util.find_spec("grpc") is None:
-        raise ClusterError("ray:// needs more of Ray: pip install 'gbmlbench[cluster]'")
+        raise ClusterError("ray:// needs more of Ray: pip install 'ray[client]'")
     target = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
     if target != "auto":
         _knock(target)
