@@ -103,7 +103,7 @@ def test_planted_parasites_lose_control_of_a_maze(sizing):
 @pytest.mark.parametrize("discovery", [False, True])
 def test_against_both_controls_on_planted_parasites(discovery):
     """Prints the tables of docs/replication/ga.md; run it with -s."""
-    settings, budgets = ({}, (10**7, 10**8, 10**9)) if discovery else (NO_DISCOVERY, (10**5, 10**6, 10**7))
+    settings, budgets = ({}, (3 * 10**6, 3 * 10**7, 3 * 10**8)) if discovery else (NO_DISCOVERY, (10**5, 10**6, 10**7))
     runs = pd.DataFrame(
         {"budget": budget, "sizing": sizing} | planted_run("maze5", seed, budget, sizing=sizing, **settings)
         for budget in budgets

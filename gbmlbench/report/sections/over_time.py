@@ -12,12 +12,16 @@ from gbmlbench.report.figures.traces import lines_by_task
 MOST_PANELS = 12
 _CELL = ["task", "algorithm"]
 _POINTS = 60
+# The store gives every number back as a float.
+_COUNTS = {"generation", "row", "schema", "order", "defining_length", "instances", "present", "possible"}
 
 
 def trace_of(analysis: Analysis, name: str) -> pd.DataFrame:
     """The rows of one trace that belong to this kind of task."""
-    trace = analysis.study.traces.get(name)
-    return pd.DataFrame() if trace is None else trace[trace["task"].isin(analysis.runs["task"].unique())]
+    if (trace := analysis.study.traces.get(name)) is None:
+        return pd.DataFrame()
+    trace = trace[trace["task"].isin(analysis.runs["task"].unique())]
+    return trace.astype({column: int for column in trace if column in _COUNTS})
 
 
 def first_tasks(analysis: Analysis, data: pd.DataFrame) -> tuple[pd.DataFrame, str]:
