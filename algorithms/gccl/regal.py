@@ -13,7 +13,7 @@ from gbmlbench.errors import SettingError
 from gbmlbench.ga import Meter, Pool
 from gbmlbench.learner import Model, PartChoice
 from gbmlbench.learner.genetic import Genetic, decode
-from gbmlbench.learner.network import Network
+from gbmlbench.learner.network import Cover, Network
 from gbmlbench.learner.suffrage import FourCrossovers, Node
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Examples, RuleSet
@@ -82,7 +82,7 @@ class REGAL(Genetic):
 
         def model() -> RuleSet:
             """All covers in one list, the most precise rules first, and among those the widest."""
-            rules, fitness, rows = map(np.concatenate, zip(*(each.cover for each in networks), strict=True))
+            rules, fitness, rows = Cover.joined([network.cover for network in networks])
             matched = np.array([bits.count(each) for each in rows])
             right = judge.rows.of_class[rules[:, -1].astype(np.int64)]
             precision = np.array([bits.count(each) for each in rows & right]) / matched

@@ -85,8 +85,8 @@ class BioHEL(RuleByRule):
 
     def reserved_class(self, judge: RuleJudge) -> int:
         counts = np.bincount(judge.rows.labels)
-        rarest = np.where(counts > 0, counts, np.inf).argmin()
-        return int({"majority": counts.argmax(), "minority": rarest, "none": NO_CLASS}[self.default_class])
+        rarest = int(np.where(counts > 0, counts, np.inf).argmin())
+        return {"majority": int(counts.argmax()), "minority": rarest, "none": NO_CLASS}[self.default_class]
 
     def accepts(self, tally: RuleTally) -> bool:
         is_strict_majority = np.count_nonzero(tally.matched >= tally.correct()) == 1

@@ -40,3 +40,4 @@ class GAssist(Pittsburgh):
     redraw_rate: Probability = 0.03  #: At the start. It falls to 0 over the run.
     theory_share: TheoryShare = 0.075  #: r
     weight_from: Whole = 25  #: The generation at which the theory's length starts to count.
+    fewest_rules: Whole = 3  #: Lists with fewer live rules are penalised. KEEL's 4 counts the default rule.

@@ -107,6 +107,8 @@ class Iterative(RuleByRule):
     # Whatever the representation, a search starts from the most specific rule.
     part_defaults: ClassVar[dict[str, Any]] = {
         "cover_spread": 0,
+        "least_width": 0,
+        "most_width": 0,
         "density": 0,
         "wild_symbols": 0,
         "negation": 0,

@@ -19,6 +19,10 @@ class Cover(NamedTuple):
     fitness: Floats
     rows: Words  #: Those that each rule matches.
 
+    @staticmethod
+    def joined(covers: list["Cover"]) -> "Cover":
+        return Cover._make(map(np.concatenate, zip(*covers, strict=True)))
+
 
 @dataclass
 class Network:
@@ -53,13 +57,13 @@ class Network:
         members = members[np.isfinite(pool.fitness[members])]
         slots = pool.slots[members]
         evolved = Cover(pool.genes[slots], pool.fitness[members], self.node.covered[slots])
-        offered = Cover(*map(np.concatenate, zip(self.cover, evolved, strict=True)))
+        offered = Cover.joined([self.cover, evolved])
         merit = offered.fitness * np.bitwise_count((offered.rows & self.positives).view(np.uint64)).sum(
             axis=1
         )
         order, free = np.argsort(-merit, kind="stable"), self.positives.copy()
         kept = order[: _keep_winners(order, offered.rows, self.positives, free)]
-        self.cover = Cover(*(each[kept] for each in offered))
+        self.cover = Cover._make(each[kept] for each in offered)
         for node in range(nodes):
             # With fewer rules than nodes, several nodes refine the same rule.
             own = self.cover.rows[node % max(1, len(kept)) :: nodes]

@@ -9,7 +9,7 @@ from gbmlbench.credit import RuleSetTally, RuleTally
 from gbmlbench.credit.coverage import CoverageFilter
 from gbmlbench.credit.judges import ListJudge, RuleJudge
 from gbmlbench.credit.mdl import Mdl
-from gbmlbench.credit.scores import InformationGain, SiaScore, SquaredAccuracy
+from gbmlbench.credit.scores import Consistency, InformationGain, SiaScore, SquaredAccuracy, SupportConfidence
 from gbmlbench.learner.genetic import decode
 from gbmlbench.learner.inputs import as_examples
 from gbmlbench.rules import Encoding, Schema
@@ -68,3 +68,36 @@ def test_judges_count_what_the_decoded_rules_do_even_when_the_memo_collides(mixe
     for chosen in np.random.default_rng(0).integers(20, size=(30, 6)):
         plain = decode(encoding, examples.schema, rules[chosen], 2).predict(frame) == labels
         assert tally(judge, rules[chosen].ravel()).accuracy == plain.mean()
+
+
+def test_the_mdl_weight_freezes_after_ten_perfect_generations_and_ties_go_to_fewer_rules():
+    mdl, best = Mdl(state=np.zeros(5)), RuleSetTally(1.0, 9, 5, 50.0, 2)
+    assert mdl.score_rule_set(best) == mdl.score_rule_set(best._replace(rules=8))
+    assert [generation for generation in range(40) if mdl.adapt(generation, best)] == [24, 25]
+    assert mdl.score_rule_set(best) < mdl.score_rule_set(best._replace(rules=8))
+    assert not any(mdl.adapt(generation, best._replace(accuracy=0.9)) for generation in range(40, 80))
+
+
+@pytest.mark.parametrize(
+    ("correct", "coverage"), [(3, 0), (5, 0.45), (10, 0.9), (28, 0.92), (90, 0.9 + 0.4 / 9)]
+)
+def test_the_coverage_term_of_one_rule(correct, coverage):
+    tally = RuleTally(0, np.array([correct, correct]), np.array([100, 300]), 0.0, 0.0)
+    assert Mdl(coverage_breakpoint=0.025).rule_length(tally) == pytest.approx(0.5 + 1 - coverage)
+
+
+def test_the_mdl_weight_of_one_rule_adapts_within_a_run():
+    mdl, best = Mdl(theory_share=0.01, weight_from=10, state=np.zeros(5)), TALLY._replace(theory_length=0.2)
+    errors = mdl.rule_length(best)
+    assert [generation for generation in range(25) if mdl.adapt_rule(generation, best)] == [10, 20]
+    assert mdl.rule_length(best) == pytest.approx(errors * (1 + 0.9 * 0.01 / 0.99))
+    mdl.restart()
+    assert mdl.score_rule(best) == 1 / (1 + errors)
+
+
+def test_the_scores_of_regal_and_logenpro():
+    assert Consistency().score_rule(TALLY) == pytest.approx(1.08 * np.exp(-2))
+    hopeless = (TALLY._replace(matched=np.array([1, wrong, 0])) for wrong in (10**4, 10**6))
+    assert Consistency().score_rule(next(hopeless)) > Consistency().score_rule(next(hopeless)) > 0
+    assert SupportConfidence().score_rule(TALLY) == pytest.approx(0.2 + 8 * 0.8 * np.log(0.8 / 0.25))
+    assert SupportConfidence(least_support=0.3).score_rule(TALLY) == 0.2

@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 
 from gbmlbench.compiled import Rng, bits, compiled
 from gbmlbench.rules import Column, RuleSet
+from gbmlbench.rules.adaptive_intervals import AdaptiveIntervals
+from gbmlbench.rules.attribute_list import AttributeList, CentredInterval
 from gbmlbench.rules.conditions import Conditions
+from gbmlbench.rules.grammar import Grammar, derive
 from gbmlbench.rules.grid import quantile_cuts
 from gbmlbench.rules.interval import Interval, Mixed
 from gbmlbench.rules.row_index import RowIndex
@@ -14,6 +17,11 @@ from gbmlbench.rules.ternary import BinaryCoded, Ternary
 from gbmlbench.rules.value_set import ValueSet
 
 REPRESENTATIONS = [Ternary(), BinaryCoded(negation=0.4), ValueSet(), Interval(), Mixed()]
+REPRESENTATIONS += [
+    AdaptiveIntervals(density=0.5),
+    AttributeList(Mixed(ValueSet(), CentredInterval())),
+    Grammar(255, *derive("nominal -> equal | unequal; numeric -> between | at-most or at-least | at-least")),
+]
 each = pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda part: type(part).__name__)
 seeds = st.integers(0, 2**32)
 match_rows = compiled(lambda index, mask, out: index.match(mask, out))

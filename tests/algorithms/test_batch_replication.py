@@ -1,0 +1,97 @@
+"""The figures of docs/replication/batch.md. Run with `-m slow -s` to see them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbmlbench import registry
+from gbmlbench.compiled import Rng
+from gbmlbench.data import load_tasks
+from gbmlbench.learner.world import MazeWorld
+
+pytestmark = pytest.mark.slow
+SEEDS = range(10)
+
+
+def task(name, folder=Path(), **settings):
+    return load_tasks(name, settings, folder, 10)[name]
+
+
+def measure(name, seed, split, **settings):
+    learner = registry.algorithms.get(name)(random_state=seed, **settings)
+    learner.fit(split.train_inputs, split.train_labels)
+    return {
+        "test_accuracy": learner.score(split.test_inputs, split.test_labels),
+        "train_accuracy": learner.score(split.train_inputs, split.train_labels),
+        "n_rules": learner.rules_.n_rules + 1,  # With the default rule, as KEEL counts.
+        "cpu_seconds": learner.fit_seconds_,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "peer", "margin"),
+    [
+        ("gassist", "GAssist", 0.02),
+        ("biohel", "BioHEL", 0.02),
+        ("regal", "tree", 0.06),
+        ("logenpro", "tree", 0.06),
+    ],
+)
+def test_real_data(external, name, peer, margin):
+    runs = []
+    for file in sorted((external / "data/real").glob("*.arff")):
+        data = task(file.stem, file.parent, path=file.name, folds=f"{file.stem}.folds")
+        runs += [{"dataset": file.stem} | measure(name, fold, data.split(0, fold)) for fold in range(5)]
+    ours = pd.DataFrame(runs).groupby("dataset").mean()
+    theirs = pd.read_csv(external / "reference/peer-results.csv").query("algorithm == @peer and fold < 5")
+    theirs = theirs.groupby("dataset")[list(ours)].mean()
+    print(f"\n{ours.round(3)}\n{pd.DataFrame({name: ours.mean(), peer: theirs.mean()}).round(4)}")
+    assert list(ours.index) == list(theirs.index)
+    assert ours["test_accuracy"].mean() >= theirs["test_accuracy"].mean() - margin
+    assert ours["n_rules"].mean() <= 1.5 * theirs["n_rules"].mean()
+
+
+@pytest.mark.parametrize(
+    ("name", "problem", "protocol", "settings"),
+    [
+        ("gassist", "mux11", {"protocol": "whole"}, {}),
+        ("biohel", "mux20", {}, {"coverage_breakpoint": 1 / 32}),
+        ("gassist", "mux11", {"protocol": "whole"}, {"replacement": "steady-state"}),
+    ],
+    ids=["gassist", "biohel", "steady-state"],
+)
+def test_multiplexer(name, problem, protocol, settings):
+    problem = task(problem, **protocol)
+    runs = pd.DataFrame([measure(name, seed, problem.split(seed, 0), **settings) for seed in SEEDS])
+    print(
+        f"\n{name} {settings}: solved {(runs['test_accuracy'] == 1).sum()}\n{runs.agg(['min', 'mean', 'max'])}"
+    )
+    assert (runs["test_accuracy"] == 1).sum() >= 9
+
+
+@pytest.mark.parametrize("name", ["gassist", "biohel", "regal", "logenpro"])
+def test_shuffled_labels_with_missing_cells(mixed_rows, name):
+    scores = []
+    for seed in SEEDS:
+        inputs, _ = mixed_rows(2200, seed=seed, missing=0.2)
+        labels = np.random.default_rng([seed, 1]).permutation(np.arange(2200) % 2)
+        learner = registry.algorithms.get(name)(random_state=seed).fit(inputs[:200], labels[:200])
+        scores.append(learner.score(inputs[200:], labels[200:]))
+    print(f"\n{name}: {np.mean(scores):.4f}")
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.012)  # Over three standard errors.
+
+
+@pytest.mark.parametrize("name", ["gabil", "gassist"])
+def test_mazes(name):
+    means = {}
+    for maze in ["woods1", "woods2", "maze4", "maze5"]:
+        world, steps = MazeWorld(task(maze).maze), []
+        for seed in SEEDS:
+            learner = registry.algorithms.get(name)(random_state=seed).fit_world(world)
+            steps.append(learner.policy_.test(world, Rng.seeded(seed)).steps.mean())
+        means[maze] = np.mean(steps), min(steps), max(steps), world.maze.distances.mean()
+    table = pd.DataFrame(means, ["mean", "best", "worst", "shortest"])
+    print(f"\n{name}\n{table.round(2)}")
+    assert table.loc["mean", "woods1"] < 1.2 * table.loc["shortest", "woods1"]
