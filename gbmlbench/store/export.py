@@ -6,7 +6,7 @@ import pandas as pd
 
 from gbmlbench.store.database import StoreError
 
-_COUNTS = ("n_train", "n_test", "n_rules", "n_conditions", "matches")
+_COUNTS = ("n_train", "n_test", "n_rules", "n_conditions", "matches", "evaluations")
 
 
 def write_runs_csv(runs: pd.DataFrame, folder: Path) -> Path:
