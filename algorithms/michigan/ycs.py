@@ -1,8 +1,9 @@
 """YCS: accuracy-based fitness with as little else as possible."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from gbmlbench.learner import Michigan
+from gbmlbench.learner.assembly import PopulationSize
 from gbmlbench.registry import algorithms
 from gbmlbench.settings import NonNegative, Rate
 
@@ -17,7 +18,8 @@ class YCS(Michigan):
 
     credit = "inverse-error"
     crossover = "one-point"
-    population_size = 400
+    #: "auto" is the report's 400 for two actions, and 400 more for each further one.
+    population_size: PopulationSize | Literal["auto"] = "auto"  # type: ignore[assignment]
     iterations = 30_000  # With the exploit trials, the report's 60,000 problems.
     exploit_trials = True
     initial_population = "random"
@@ -31,3 +33,6 @@ class YCS(Michigan):
     ga_subsumption = False
     learning_rate: Rate = 0.2  #: β
     accuracy_power: NonNegative = 1.0  #: ν
+
+    def capacity(self, actions: int) -> int:
+        return 400 * max(1, actions - 1) if self.population_size == "auto" else int(self.population_size)

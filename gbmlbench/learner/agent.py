@@ -12,7 +12,7 @@ from gbmlbench.credit.backup import Backup
 from gbmlbench.credit.online import DelayedCredit
 from gbmlbench.ga import Meter
 from gbmlbench.learner.system import System
-from gbmlbench.learner.world import Environment, Test, World
+from gbmlbench.learner.world import Environment, Test, World, runnable
 from gbmlbench.rules import RuleSet
 
 
@@ -32,9 +32,8 @@ class Agent(NamedTuple):
     def train(self, world: World, episodes: int, meter: Meter, rng: Rng) -> Iterator[None]:
         """Play this many explore episodes. Yields after each slice."""
         environment = world.environment(self.system.encoding.grid)
-        loop = play if world.is_compiled else getattr(play, "py_func", play)
         while episodes:
-            episodes = loop(self, environment, episodes, meter, rng)
+            episodes = runnable(play, environment)(self, environment, episodes, meter, rng)
             yield
 
 

@@ -20,6 +20,8 @@ from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.settings import Count, NonNegative, Probability, Whole
 
+PopulationSize = Annotated[int, Field(ge=2, le=10**7)]
+
 
 class Assembly(Configurable):
     """What classifiers and regressors of the family share. The defaults are those of KEEL's XCS and UCS."""
@@ -32,7 +34,7 @@ class Assembly(Configurable):
     crossover: PartChoice = "two-point"
     mutation: PartChoice = "per-gene"
     replacement: PartChoice = "niche-deletion"
-    population_size: Annotated[int, Field(ge=2, le=10**7)] = 6400  #: N, counting every copy.
+    population_size: PopulationSize = 6400  #: N, counting every copy.
     iterations: Count = 100_000  #: Explore trials.
     min_actions: Count | Literal["all"] = "all"  #: θmna: cover until the match set has this many actions.
     ga_threshold: Whole = 50  #: θGA: the mean time that a niche waits for the GA.
@@ -57,12 +59,13 @@ class Assembly(Configurable):
         """An empty classifier system with this learner's parts, or with the fields given in `parts`."""
         actions = encoding.classes
         min_actions = actions if self.min_actions == "all" else min(actions, int(self.min_actions))
-        credit = self.part("credit")
-        if not credit.is_supervised() and self.population_size < 2 * min_actions:
+        size = self.capacity(actions)
+        credit = parts.get("credit") or self.part("credit")
+        if not credit.is_supervised() and size < 2 * min_actions:
             raise NotApplicable(
                 f"population_size must be at least {2 * min_actions} to cover {min_actions} actions"
             )
-        size, ga = int(self.population_size), self._ga(credit)
+        ga = self._ga(encoding, credit)
         population = Population.of(encoding, size + 2)
         return System(
             encoding=encoding,
@@ -91,17 +94,22 @@ class Assembly(Configurable):
             record=np.zeros(2, np.int64),
         )._replace(**parts)
 
+    def capacity(self, actions: int) -> int:
+        """The most rules that the population may hold."""
+        return int(self.population_size)
+
     def populated(self, system: System, rng: Rng) -> System:
         """The system with its initial population."""
         if self.initial_population == "random":
             populate(system, np.zeros(system.encoding.grid.attributes(), np.int16), rng)
         return system
 
-    def _ga(self, credit: OnlineCredit) -> GA:
+    def _ga(self, encoding: Encoding, credit: OnlineCredit) -> GA:
         return GA(
             self.part("selection"),
             self.part("crossover"),
             self.part("mutation"),
+            loci=encoding.first_gene,
             threshold=int(self.ga_threshold),
             crossover_rate=float(self.crossover_rate),
             niche_mutation=bool(self.niche_mutation),

@@ -83,6 +83,7 @@ class GA(NamedTuple):
     selection: Selection
     crossover: Crossover
     mutation: Mutation
+    loci: Ints  #: Where crossover may cut.
     threshold: int
     crossover_rate: float
     niche_mutation: bool
@@ -121,7 +122,7 @@ class GA(NamedTuple):
             copy(population.rules[nursery.parents[i]], children[i])
         crossed = rng.chance(self.crossover_rate)
         if crossed:
-            self.crossover.cross(children[0], children[1], encoding.first_gene, rng)
+            self.crossover.cross(children[0], children[1], self.loci, rng)
         if self.niche_mutation:
             copy(example, encoding.focus)
         for i in range(2):

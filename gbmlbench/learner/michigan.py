@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -21,8 +22,11 @@ from gbmlbench.learner.sequential import Policy, Reactive, Sequential, Snapshot
 from gbmlbench.learner.stream import Stream, feed, rules_of
 from gbmlbench.learner.system import System
 from gbmlbench.learner.world import World
-from gbmlbench.rules import Encoding, Examples
-from gbmlbench.settings import Probability
+from gbmlbench.rules import Encoding, Examples, RuleSet
+from gbmlbench.rules.compaction import compact
+from gbmlbench.settings import Count, Probability
+
+DEFAULT_COMPACTION = "qrc"
 
 
 class Michigan(Assembly, Genetic, Sequential):
@@ -39,6 +43,9 @@ class Michigan(Assembly, Genetic, Sequential):
     backup: PartChoice = "q-learning"  #: For sequential tasks, as are the next two.
     discount: Probability = 0.71  #: γ
     test_policy: Literal["greedy", "roulette"] = "greedy"
+    #: Cut the final population down, on the training rows. True is DEFAULT_COMPACTION.
+    compaction: bool | Literal["qrc", "cra", "dixon-weak", "dixon-strong", "condensation"] = False
+    condensation_trials: Count = 100_000
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -63,9 +70,32 @@ class Michigan(Assembly, Genetic, Sequential):
         return Stream(system, examples.schema, rng, np.zeros(encoding.classes, np.int64))
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
-        self._stream = self.start(examples, rng)
-        for _ in self._stream.train(examples, meter, trials=int(self.iterations)):
-            yield self._stream.rule_set
+        stream = self._stream = self.start(examples, rng)
+        self.uncompacted_: RuleSet | None = None
+        for _ in stream.train(examples, meter, trials=int(self.iterations)):
+            yield partial(self._model, examples)
+        if self.compaction == "condensation":
+            self.uncompacted_ = stream.rule_set()
+            stream.stop_variation()
+            for _ in stream.train(examples, meter, trials=int(self.condensation_trials)):
+                yield stream.rule_set
+
+    def _model(self, examples: Examples) -> RuleSet:
+        rules = self._stream.rule_set()
+        if not self.compaction or self.compaction == "condensation":
+            return rules
+        self.uncompacted_ = rules
+        return compact(
+            rules, examples, self.compaction if isinstance(self.compaction, str) else DEFAULT_COMPACTION
+        )
+
+    @property
+    def metrics_(self) -> dict[str, float]:
+        """For a system that learns classes from reward: the share of all its trials that it got right."""
+        system = self._stream.system
+        if system.credit.is_supervised() or not system.record.any():
+            return {}
+        return {"online_accuracy": float(system.record[1] / system.record.sum())}
 
     def learn_policy(self, world: World, meter: Meter, rng: Rng) -> Iterator[Snapshot]:
         """`iterations` counts explore episodes. With no training rows to go by, "auto" is the paper's P#."""
@@ -74,6 +104,9 @@ class Michigan(Assembly, Genetic, Sequential):
             raise NotApplicable(f"{type(credit).__name__} credit cannot learn from delayed reward")
         if world.has_penalties and getattr(credit, "is_currency", False):
             raise NotApplicable("strength cannot be negative, and this task has negative rewards")
+        if self.compaction:
+            raise NotApplicable("compaction needs training rows, and this task has episodes")
+        vars(self).pop("_stream", None)
         encoding, _ = self.encode(examples, rng)
         if self.dont_care == "auto":
             encoding.dont_care[:] = self.least_dont_care
@@ -90,6 +123,8 @@ class Michigan(Assembly, Genetic, Sequential):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """One trial on each row, in order. Give all `classes` in the first call, unless `y` has them."""
+        if self.compaction:
+            raise NotApplicable("compaction needs all training rows, which partial_fit does not keep")
         self._stream = feed(self, getattr(self, "_stream", None), X, y, classes)
         self.rules_ = self._stream.rule_set()
         return self

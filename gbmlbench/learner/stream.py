@@ -11,6 +11,7 @@ from gbmlbench.compiled import Floats, Ints, Rng, cpu_seconds
 from gbmlbench.errors import InputError
 from gbmlbench.ga import Meter
 from gbmlbench.ga.meter import UNLIMITED
+from gbmlbench.ga.mutation import PerGene
 from gbmlbench.learner import inputs
 from gbmlbench.learner.configurable import rng_from
 from gbmlbench.learner.genetic import decode
@@ -39,6 +40,12 @@ class Stream:
         while population.time() < until:
             train(self.system, cells, labels, until, trials is None, meter, self.rng)
             yield
+
+    def stop_variation(self) -> None:
+        """From now on the GA only copies, so that selection and deletion condense the population."""
+        self.system = self.system._replace(
+            ga=self.system.ga._replace(crossover_rate=0.0, mutation=PerGene(0.0))
+        )
 
     def rule_set(self) -> RuleSet:
         return rules_of(self.system, self.schema, int(self.class_counts.argmax()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from gbmlbench.data.maze import DIRECTIONS, Maze
 from gbmlbench.rules import Examples, Schema
 from gbmlbench.rules.grid import Grid
 from gbmlbench.rules.schema import Attribute
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 FOOD_REWARD = 1000.0
 EPISODES, STEPS, EARNED = range(3)  #: The positions in a world's `tally`.
@@ -36,6 +38,20 @@ class Environment(Protocol):
 
     def is_over(self) -> bool:
         """Whether it has ended, or was cut off at the step limit."""
+
+
+class Rehearsal(Environment, Protocol):
+    """An environment to test in, which has numbered starts."""
+
+    def states(self) -> int:
+        """How many starts there are."""
+
+    def start_at(self, state: int) -> None: ...
+
+
+def runnable(loop: F, environment: Environment) -> F:
+    """A compiled loop; or its Python form, for an environment that compiled code cannot call."""
+    return loop if isinstance(environment, tuple) else getattr(loop, "py_func", loop)
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,9 @@ class World(Protocol):
 
     def environment(self, grid: Grid) -> Environment:
         """An environment to train in."""
+
+    def rehearsal(self, grid: Grid) -> Rehearsal:
+        """One to test a policy with memory in. It adds nothing to `tally`."""
 
     def test(self, chances: Chances, rng: Rng) -> Test:
         """Score a policy that has no memory. This adds nothing to `tally`."""
@@ -119,6 +138,12 @@ class MazeEnvironment(NamedTuple):
         return self.has_ended() or self.steps_taken() >= self.step_limit
 
 
+def one_step_environment(rows: Cells, labels: Ints, classes: int) -> MazeEnvironment:
+    """Classification as episodes of one step, in which the right class finds food."""
+    moves = np.where(labels[:, None] == np.arange(classes), len(labels), 0)
+    return MazeEnvironment(rows, moves, 1, np.zeros(2, np.int64), np.zeros(3))
+
+
 @dataclass(frozen=True)
 class MazeWorld:
     """A maze. The rows of `examples` are its states, in order."""
@@ -139,6 +164,9 @@ class MazeWorld:
     def environment(self, grid: Grid) -> MazeEnvironment:
         percepts = grid.locate(self.examples.columns)
         return MazeEnvironment(percepts, self.maze.moves, self.step_limit, np.zeros(2, np.int64), self.tally)
+
+    def rehearsal(self, grid: Grid) -> MazeEnvironment:
+        return self.environment(grid)._replace(tally=np.zeros(3))
 
     def test(self, chances: Chances, rng: Rng) -> Test:
         """Exact, even for a policy that acts at random."""

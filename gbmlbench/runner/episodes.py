@@ -42,6 +42,8 @@ def run(job: Job, world: "World", seed: int, fold: int, score: Scorer) -> tuple[
     outcome.curve = {name: [point[name] for point in curve] for name in curve[0] if "online" not in name}
     outcome.metrics = curve[-1] | {"n_rules": int(rules.n_rules), "n_conditions": int(rules.n_conditions)}
     outcome.metrics |= getattr(learner, "metrics_", {}) | {"fit_seconds": float(learner.fit_seconds_)}
+    if traces := learner.traces():
+        outcome.details["traces"] = traces
     if hasattr(rules, "to_json"):
         outcome.attach("rules", rules.to_json())
     if (seed, fold) == job.first_run or not hasattr(rules, "to_json"):
