@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from gbmlbench.tasks.boolean import Multiplexer, MultiplexerBits
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -15,6 +14,8 @@ from gbmlbench.data.drift import Drifting, Recorded, StreamTask
 from gbmlbench.errors import SettingError
 from gbmlbench.registry import tasks
 from gbmlbench.settings import Count, Probability, Whole
+
+from .boolean import Multiplexer, MultiplexerBits
 
 Turns = Annotated[int, Field(ge=1, le=1000)]
 HISTORY, BATCH = 1000, 50

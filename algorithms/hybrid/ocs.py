@@ -79,8 +79,18 @@ class OCS(Genetic, Sequential):
     def _society(self, encoding: Encoding, environment: Environment, label: Ints) -> Society:
         size, solutions = int(self.population_size), int(self.solutions) * (self.sizing == "pittsburgh")
         organizations = Organizations.of(encoding, size, float(self.reputation_rate))
-        operators = self.part("selection"), self.part("crossover"), self.part("mutation")
-        ga = GA(*operators, int(self.ga_threshold), float(self.crossover_rate), False, False, 0.0, False)
+        ga = GA(
+            self.part("selection"),
+            self.part("crossover"),
+            self.part("mutation"),
+            loci=encoding.first_gene,
+            threshold=int(self.ga_threshold),
+            crossover_rate=float(self.crossover_rate),
+            niche_mutation=False,
+            is_panmictic=False,
+            rate=0.0,
+            pools_fitness=False,
+        )
         society = Society(
             encoding,
             environment,

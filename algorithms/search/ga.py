@@ -76,7 +76,7 @@ class GA(Searcher):
 
     def _tracked(self, landscape: Landscape) -> list[BitSchema]:
         if self.schemata is None:
-            blocks = landscape.bounds[: landscape.blocks] if isinstance(landscape, Terms) else []
+            blocks = landscape.bounds[: landscape.blocks].tolist() if isinstance(landscape, Terms) else []
             return [BitSchema("*" * start + "1" * (stop - start)) for start, stop, _ in blocks[:MOST_TRACKED]]
         if any(len(pattern.rstrip("*")) > landscape.length() for pattern in self.schemata):
             raise NotApplicable(f"one of `schemata` is longer than this task's {landscape.length()} bits")

@@ -1,11 +1,10 @@
 """Streams: rows in time order, whose concept may change on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
 from gbmlbench.data.dataset import Dataset
 from gbmlbench.data.fingerprint import fingerprint
@@ -88,7 +87,7 @@ class StreamTask:
         protocol = f"test-then-train in batches of {self.batch:,}, after {self.history:,} rows of history"
         if drifts := self.source.drifts():
             protocol += f", over {len(drifts) + 1} concepts"
-        return TaskInfo(**vars(data.describe(protocol)) | {"kind": "stream"})
+        return replace(data.describe(protocol), kind="stream")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -97,7 +96,7 @@ class StreamTask:
     def split(self, seed: int, fold: int) -> Split:
         """The history as training rows, and the rest, in order, as test rows."""
         data = self.source.rows(seed)
-        later: tuple[pd.DataFrame, pd.Series[str]] = (
+        later = (
             data.inputs.iloc[self.history :].reset_index(drop=True),
             data.labels.iloc[self.history :].reset_index(drop=True),
         )

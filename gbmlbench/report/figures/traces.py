@@ -54,7 +54,7 @@ def solved_by_task(steps: pd.DataFrame, order: list[str]) -> Figure:
     figure, panels = _panels(list(steps["task"].unique()), "Evaluations", "Share of runs solved")
     looks = _looks(steps, order)
     for (task, name), line in steps.groupby(["task", "algorithm"]):
-        ends = {"markersize": 3.5, "markevery": [len(line) - 1]}
+        ends: dict[str, Any] = {"markersize": 3.5, "markevery": [len(line) - 1]}
         panels[str(task)].step(line["evaluations"], line["solved"], where="post", **ends, **looks[str(name)])
     powers = range(1, math.ceil(math.log10(max(100, steps["evaluations"].max()))) + 1)
     for axes in panels.values():
@@ -69,7 +69,10 @@ def solved_by_task(steps: pd.DataFrame, order: list[str]) -> Figure:
 def schema_panels(rows: pd.DataFrame, series: dict[str, str], y_label: str) -> Figure:
     """A panel for each `name`, with two columns of `rows` over the generations. `series` labels them."""
     figure, panels = _panels(list(rows["name"].unique()), "Generation", y_label, most_columns=4, width=1.5)
-    styles = [{"color": BLUE, "linewidth": 1.4}, {"color": ORANGE, "linewidth": 0.8, "linestyle": "--"}]
+    styles: list[dict[str, Any]] = [
+        {"color": BLUE, "linewidth": 1.4},
+        {"color": ORANGE, "linewidth": 0.8, "linestyle": "--"},
+    ]
     top = 1.05 * max(float(rows[list(series)].max(axis=None)), 1e-9)  # type: ignore[arg-type]
     bottom = min(-0.03 * top, 1.05 * float(rows[list(series)].min(axis=None)))  # type: ignore[arg-type]
     for name, own in rows.groupby("name"):

@@ -57,16 +57,16 @@ def crossover_section(analysis: Analysis) -> Iterator[Block]:
     if (trace := trace_of(analysis, "crossover")).empty or "probability" not in trace:
         return
     bands = pd.concat(
-        _band(runs).assign(task=task, algorithm=name) for (task, name), runs in trace.groupby(_CELL)
+        _band(runs).assign(task=str(task), algorithm=str(name)) for (task, name), runs in trace.groupby(_CELL)
     )[[*_CELL, "generation", "median", "lower", "upper"]]
     shown, note = first_tasks(analysis, bands.rename(columns={"generation": "x", "median": "y"}))
     caption = (
-        "The probability of the first operator, which is `preserving` unless Settings names another: the "
+        "The probability of the first operator, which is “preserving” unless Settings names another: the "
         "median and the quartiles of the runs that are still going, for as long as half of them are. A "
         "generation with too few crossed children counts together with the next."
     )
     drawing = lines_by_task(shown, analysis.algorithms, "Generation", "Probability of the first operator")
-    yield Figure("crossover", caption.replace("`", "") + note, drawing)
+    yield Figure("crossover", caption + note, drawing)
     if not (is_fed := trace.groupby("algorithm")["generation"].max() > 0).all():
         yield Notice(f"The probability was never updated in {', '.join(is_fed.index[~is_fed])}.")
     yield Data("crossover", "The probabilities on every task:", bands)

@@ -20,7 +20,7 @@ def section(analysis: Analysis) -> Iterator[Block]:
     states = analysis.cells.state[analysis.algorithms].stack()
     cells = {
         cell: (groups[cell]["evaluations"].to_numpy(float), groups[cell]["censored"].eq(True).to_numpy())
-        for cell in states.index[states == "ok"]
+        for cell in states.index[states.to_numpy() == "ok"]
     }
     if not cells:
         return

@@ -99,7 +99,7 @@ def _hitchhiking(name: str, where: str, rows: pd.DataFrame) -> Iterator[Block]:
         return
     seed, dip = max(dips.items(), key=lambda item: item[1].size)
     caption = (
-        f"The mark of hitchhiking ({where}, seed {seed}): from generation {dip.start} to {dip.stop}, the "
+        f"The mark of hitchhiking ({where}, seed {seed!s}): from generation {dip.start} to {dip.stop}, the "
         f"strings that carry {dip.rising} spread, and with them whatever else they hold, at the expense of "
         f"{dip.falling}. This is the deepest such dip in {len(runs)} tracked runs; drift can cause dips too."
     )
