@@ -1,5 +1,7 @@
 """UCS: XCS's supervised relative, which evolves only rules for the right class."""
 
+from typing import Any, ClassVar
+
 from gbmlbench.learner import Michigan
 from gbmlbench.registry import algorithms
 from gbmlbench.settings import NonNegative, Rate
@@ -10,6 +12,7 @@ class UCS(Michigan):
     """Supervised classifier system, with KEEL's fitness sharing and defaults."""
 
     citation = "Bernadó-Mansilla and Garrell-Guiu (2003). Accuracy-based learning classifier systems."
+    part_defaults: ClassVar[dict[str, Any]] = {"nominal": "value-set", "ternary_bits": True}
 
     credit = "supervised-accuracy"
     learning_rate: Rate = 0.2  #: β

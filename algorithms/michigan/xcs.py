@@ -1,5 +1,7 @@
 """XCS: rules earn fitness by predicting their payoff accurately."""
 
+from typing import Any, ClassVar
+
 from gbmlbench.learner import Michigan
 from gbmlbench.registry import algorithms
 from gbmlbench.settings import NonNegative, Positive, Rate
@@ -10,6 +12,7 @@ class XCS(Michigan):
     """Accuracy-based classifier system that learns from reward, with KEEL's defaults."""
 
     citation = "Butz and Wilson (2001). An algorithmic description of XCS."
+    part_defaults: ClassVar[dict[str, Any]] = {"nominal": "value-set", "ternary_bits": True}
 
     credit = "accuracy"
     learning_rate: Rate = 0.2  #: β

@@ -10,6 +10,8 @@ from gbmlbench.rules.representation import ANY_CELL, Representation
 from gbmlbench.rules.ternary import Bins, Ternary
 from gbmlbench.settings import NonNegative
 
+_BIT = Ternary()
+
 
 @compiled
 def _cells_within(genes: Floats, column: Column) -> tuple[int, int]:
@@ -66,39 +68,54 @@ class Mixed(NamedTuple):
 
     nominal: Representation = Ternary()
     numeric: Representation = Interval()
+    ternary_bits: bool = False  #: Two-valued attributes are {0, 1, #}, whatever `nominal` is.
+
+    def is_bit(self, column: Column) -> bool:
+        return self.ternary_bits and column.cells <= 2
 
     def cuts(self, values: Floats) -> Floats:
         return self.numeric.cuts(values)
 
     def length(self, column: Column) -> int:
-        return (self.numeric if column.ordered else self.nominal).length(column)
+        unordered = _BIT if self.is_bit(column) else self.nominal
+        return (self.numeric if column.ordered else unordered).length(column)
 
     def wildcard(self, genes: Floats, column: Column) -> None:
         if column.ordered:
             self.numeric.wildcard(genes, column)
+        elif self.is_bit(column):
+            _BIT.wildcard(genes, column)
         else:
             self.nominal.wildcard(genes, column)
 
     def cover(self, genes: Floats, column: Column, cell: int, rng: Rng) -> None:
         if column.ordered:
             self.numeric.cover(genes, column, cell, rng)
+        elif self.is_bit(column):
+            _BIT.cover(genes, column, cell, rng)
         else:
             self.nominal.cover(genes, column, cell, rng)
 
     def mutate(self, genes: Floats, position: int, column: Column, cell: int, rng: Rng) -> None:
         if column.ordered:
             self.numeric.mutate(genes, position, column, cell, rng)
+        elif self.is_bit(column):
+            _BIT.mutate(genes, position, column, cell, rng)
         else:
             self.nominal.mutate(genes, position, column, cell, rng)
 
     def generalise(self, genes: Floats, column: Column, rng: Rng) -> None:
         if column.ordered:
             self.numeric.generalise(genes, column, rng)
+        elif self.is_bit(column):
+            _BIT.generalise(genes, column, rng)
         else:
             self.nominal.generalise(genes, column, rng)
 
     def express(self, genes: Floats, column: Column, admitted: Words) -> None:
         if column.ordered:
             self.numeric.express(genes, column, admitted)
+        elif self.is_bit(column):
+            _BIT.express(genes, column, admitted)
         else:
             self.nominal.express(genes, column, admitted)

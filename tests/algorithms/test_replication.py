@@ -27,6 +27,11 @@ def test_covering_is_not_so_general_on_two_attributes_that_nothing_is_learned(cl
     assert accuracy(cls(), "checkerboard", train_size=1000) > 0.9
 
 
+@pytest.mark.parametrize("cls", [XCS, UCS])
+def test_rules_can_exclude_one_of_several_values(cls):
+    assert accuracy(cls(), "monk2") > 0.8
+
+
 @pytest.mark.parametrize("task", ["mux6", "monk1"])
 def test_gabil_solves_the_whole_problem(task):
     assert [accuracy(GABIL(), task, seed, protocol="whole") for seed in range(10)] == [1.0] * 10

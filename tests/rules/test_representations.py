@@ -16,7 +16,13 @@ from gbmlbench.rules.rule_index import RuleIndex
 from gbmlbench.rules.ternary import BinaryCoded, Ternary
 from gbmlbench.rules.value_set import ValueSet
 
-REPRESENTATIONS = [Ternary(), BinaryCoded(negation=0.4), ValueSet(), Interval(), Mixed()]
+REPRESENTATIONS = [
+    Ternary(),
+    BinaryCoded(negation=0.4),
+    ValueSet(),
+    Interval(),
+    Mixed(ValueSet(), ternary_bits=True),
+]
 REPRESENTATIONS += [
     AdaptiveIntervals(density=0.5),
     AttributeList(Mixed(ValueSet(), CentredInterval())),
