@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from gbmlbench.learner.genetic import Represented, decode
 from gbmlbench.learner.system import System
 from gbmlbench.rules import Examples, Schema
 from gbmlbench.rules.linear import LinearRules, numeric_positions
-from gbmlbench.settings import NonNegative, Positive, Rate
+from gbmlbench.settings import Count, NonNegative, Positive, Rate
 
 _MOST_NUMBERS = 2**28  # In all rules' memories together: 2 GB.
 
@@ -55,6 +55,11 @@ class MichiganRegressor(RegressorMixin, Assembly, Represented, Learner):  # type
     least_dont_care = 0.33
 
     credit = "rls"
+    #: "auto" is 100,000, but at most 20 for each training row: beyond that, rules learn a small set by heart.
+    iterations: Count | Literal["auto"] = "auto"  # type: ignore[assignment]
+    rows_per_weight: NonNegative = (
+        20.0  #: `cover_share` is raised until a new rule has this many rows to fit.
+    )
     learning_rate: Rate = 0.1  #: β
     error_threshold: Positive = 0.01  #: ε0, as a share of the range of the training targets.
     accuracy_falloff: Rate = 0.1  #: α
@@ -112,8 +117,10 @@ class MichiganRegressor(RegressorMixin, Assembly, Represented, Learner):  # type
     def _learn(
         self, examples: Examples, targets: Floats, meter: Meter, rng: Rng
     ) -> Iterator[Callable[[], LinearRules]]:
-        encoding, cells = self.encode(examples, rng)
         numbers = examples.columns[numeric_positions(examples.schema)]
+        share = min(1.0, max(self.cover_share, self.rows_per_weight * (len(numbers) + 1) / len(targets)))
+        encoding, cells = clone(self).set_params(cover_share=share).encode(examples, rng)
+        trials = min(100_000, 20 * len(targets)) if self.iterations == "auto" else int(self.iterations)
         scale, target_scale = Scale.of(numbers, 0.5), Scale.of(targets[None], 1.0)
         rows = np.ascontiguousarray(np.c_[np.ones(len(targets)), scale.rows(numbers)])
         scaled_targets, credit = target_scale.rows(targets[None]).ravel(), self._credit(rows.shape[1])
@@ -122,8 +129,8 @@ class MichiganRegressor(RegressorMixin, Assembly, Represented, Learner):  # type
         system = self.populated(
             system._replace(ga=system.ga._replace(loci=np.arange(encoding.rule_length()))), rng
         )
-        while system.population.time() < self.iterations:
-            _train(system, credit.inputs, cells, rows, scaled_targets, int(self.iterations), meter, rng)
+        while system.population.time() < trials:
+            _train(system, credit.inputs, cells, rows, scaled_targets, trials, meter, rng)
             yield lambda: _rules(system, credit.weights, examples.schema, scale, target_scale)
 
     def warm_up(self, X: Any, y: Any) -> None:

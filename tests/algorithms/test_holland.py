@@ -1,4 +1,4 @@
-"""Holland's system on planted rules. With `-s`, the tests print the figures of docs/replication/michigan.md."""
+"""Holland's system on planted rules. With `-s`, the tests print the replication page's figures."""
 
 from itertools import product
 from pathlib import Path
@@ -54,7 +54,7 @@ FORGER = f"{at(1, 3)} / {at(3, 1)}"  # Claims to be in a dead end, and is paid b
 
 
 def every_move():
-    """All eight moves for each percept. A move from a side column carries its side, for the next rule to read."""
+    """All eight moves for each percept. A move from a side column tells the next rule its side."""
     sides = {(1, 1): "01", (2, 1): "01", (1, 5): "10", (2, 5): "10", (1, 3): "00", (2, 3): "00", (3, 1): "00"}
     situations = [(at(*cell), side) for cell, side in sides.items()]
     situations += [(f"{at(1, 2)}, {memory}", "00") for memory in ("~10", "10###00", "10###01", "10###10")]
@@ -195,7 +195,7 @@ def test_the_two_remedies_starve_the_parasites():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ga_period", [0, 5000, 500])
+@pytest.mark.parametrize("ga_period", [0, 5000, 500, 50])
 @pytest.mark.parametrize("remedies", [True, False])
 def test_what_the_ga_does_to_memory_and_parasites(ga_period, remedies):
     settings = {"planted": [*every_move(), FREELOADER, FORGER], "population_size": 90, "ga_period": ga_period}

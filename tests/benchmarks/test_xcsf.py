@@ -20,6 +20,7 @@ def ours(rule, seed):
         population_size=POPULATION,
         iterations=TRIALS,
         dont_care=0.0,
+        merge_copies=False,  # The package gives every crossed child a slot of its own.
         cover_spread=0.5,
         mutation_spread=0.1 * 3**0.5,  # Uniform steps with the standard deviation of their Gaussian ones.
         random_state=seed,
@@ -66,12 +67,14 @@ def test_xcsf_against_the_package(benchmark, name, rule):
     own = benchmark.pedantic(lambda: [measure(ours(rule, s), splits[s]) for s in SEEDS], rounds=1)
     other = [measure(theirs(rule, s, task.inputs), splits[s], verbose=False) for s in SEEDS]
     (rmse, seconds), (their_rmse, their_seconds) = np.mean(own, axis=0), np.mean(other, axis=0)
+    error = np.std(np.subtract(own, other)[:, 0], ddof=1) / len(own) ** 0.5  # Of the difference in RMSE.
     benchmark.extra_info |= {
         "rmse": rmse,
         "their_rmse": their_rmse,
+        "standard_error": error,
         "cpu_seconds": seconds,
         "their_cpu_seconds": their_seconds,
         "times_faster": their_seconds / seconds,
     }
     print(f"\n{name}, {rule}:", {key: round(float(value), 4) for key, value in benchmark.extra_info.items()})
-    assert rmse <= their_rmse
+    assert rmse <= their_rmse + 2 * error

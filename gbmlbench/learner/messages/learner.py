@@ -73,7 +73,7 @@ class MessagePassing(Sequential):
     )
 
     covering: bool = True  #: Make a rule when none offers an action. Otherwise the action is random.
-    ga_period: Whole = 500  #: Cycles between matings; 0 turns the GA off.
+    ga_period: Whole | Literal["auto"] = "auto"  #: Cycles between matings: 50 or 500. 0 turns the GA off.
     selection: PartChoice = "roulette"
     crossover: PartChoice = "one-point"
     mutation: PartChoice = "per-gene"
@@ -152,7 +152,7 @@ class MessagePassing(Sequential):
             self.part("crossover"),
             self.part("mutation"),
             crossover_rate=float(self.crossover_rate),
-            period=int(self.ga_period),
+            period=int(self._auto("ga_period", is_sequential, 50, 500)),
             covers=bool(self.covering),
             dont_care=float(self._auto("dont_care", is_sequential, 0.33, scaled)),
             loci=np.append(free, len(language.blank)),

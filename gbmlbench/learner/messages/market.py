@@ -129,7 +129,7 @@ class Market(NamedTuple):
             self.bids.rank[bid] = rank
 
     def choose_winners(self) -> tuple[int, int]:
-        """The first effector message fixes the action. One that disagrees is not posted, and costs nothing."""
+        """The first effector message fixes the action. One that disagrees is not posted or paid for."""
         bids, winners, action = self.bids, 0, NO_ACTION
         for _ in range(bids.count[0]):
             bid = highest(bids.rank[: bids.count[0]])
