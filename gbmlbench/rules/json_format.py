@@ -3,6 +3,9 @@
 import json
 import math
 from dataclasses import asdict
+from functools import cache
+from itertools import pairwise
+from struct import iter_unpack
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,8 @@ from gbmlbench.rules.schema import Attribute, Schema
 from gbmlbench.rules.text import values_in
 
 FORMAT = 1
+
+_dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def write(rules: RuleSet) -> str:
@@ -29,16 +34,30 @@ def write(rules: RuleSet) -> str:
         "missing_matches": rules.missing_matches,
         "unknown_payoff": rules.unknown_payoff,
         "figures": list(figures),
-        "rules": [
-            {
-                "if": {schema.attributes[a].name: _write(schema.attributes[a], spans) for a, spans in tests},
-                "then": schema.classes[rules.labels[rule]],
-                **{name: values[rule] for name, values in figures.items()},
-            }
-            for rule, tests in enumerate(rules.conditions.tests())
-        ],
     }
-    return json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    # Joining text is several times faster than dumping one tree of 100,000 small lists.
+    tests = _tests_as_text(rules)
+    names = ["then", *figures]
+    rows = zip((schema.classes[label] for label in rules.labels), *figures.values(), strict=True)
+    listed = (
+        '{"if":{' + ",".join(tests[start:stop]) + "}," + _dump(dict(zip(names, row, strict=True)))[1:]
+        for (start, stop), row in zip(pairwise(rules.conditions.first_test.tolist()), rows, strict=True)
+    )
+    return _dump(document)[:-1] + ',"rules":[' + ",".join(listed) + "]}"
+
+
+def _tests_as_text(rules: RuleSet) -> list[str]:
+    """Each test as a member of a JSON object. A population has many equal ones."""
+    _, columns, first_span, spans = rules.conditions
+    packed, size = spans.tobytes(), 2 * spans.itemsize
+
+    @cache
+    def member(column: int, its_spans: bytes) -> str:
+        attribute = rules.schema.attributes[column]
+        return _dump({attribute.name: _write(attribute, list(iter_unpack("dd", its_spans)))})[1:-1]
+
+    bounds = pairwise((size * first_span).tolist())
+    return [member(c, packed[start:stop]) for c, (start, stop) in zip(columns.tolist(), bounds, strict=True)]
 
 
 def read(text: str) -> RuleSet:
