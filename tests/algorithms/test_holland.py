@@ -141,6 +141,15 @@ def test_a_default_hierarchy_lasts_because_bids_grow_with_specificity():
     assert online[1.0] < online[0.25] - 0.02
 
 
+@pytest.mark.parametrize(("ga_period", "published"), [(0, 0.89), (500, 0.90)])
+def test_it_nears_goldbergs_runs_from_random_rules(ga_period, published):
+    settings = {"population_size": 100, "iterations": 45_000, "ga_period": ga_period, "covering": False}
+    runs = [Holland(random_state=seed, **settings).fit(MUX6, MUX6_CLASSES) for seed in SEEDS]
+    online = np.mean([run.metrics_["online_accuracy"] for run in runs])
+    print(f"\nrandom rules, GA period {ga_period}: {online:.3f}")
+    assert online == pytest.approx(published, abs=0.05)
+
+
 def best_without_memory():
     """The fewest mean steps of any policy that depends on the percept alone, even a random one."""
     alike = np.unique(WOODS101.percepts, axis=0, return_inverse=True)[1].ravel()

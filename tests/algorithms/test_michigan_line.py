@@ -1,4 +1,4 @@
-"""XCS, YCS and ZCS on sequential tasks, and their swappable steps. Slow tests print their figures with `-s`."""
+"""XCS, YCS and ZCS, and their swappable steps. With `-s`, the slow tests print their figures."""
 
 import pickle
 from pathlib import Path
@@ -40,14 +40,18 @@ def whole(name):
 
 def test_ycs_solves_the_6_multiplexer_in_60_000_problems():
     runs = [YCS(random_state=seed).fit(*whole("mux6")) for seed in SEEDS]
-    assert np.mean([run.score(*whole("mux6")) for run in runs]) >= 0.99
+    scores = [run.score(*whole("mux6")) for run in runs]
+    print("\nycs on mux6:", scores)
+    assert np.mean(scores) >= 0.99
     assert runs[0]._stream.system.record.sum() == 60_000
     assert runs[0].rules_.figures["numerosity"].sum() == 400
     assert 0.7 < runs[0].metrics_["online_accuracy"] < 0.76  # Half of the trials are random.
 
 
 def test_zcs_needs_under_4_steps_on_woods1():
-    assert mean_steps(ZCS(), "woods1")[0].mean() < 4
+    steps, _ = mean_steps(ZCS(), "woods1")
+    print(f"\nzcs on woods1: {steps.round(2)}, mean {steps.mean():.2f}")
+    assert steps.mean() < 4
 
 
 @pytest.mark.parametrize(("name", "gradient"), [("woods2", False), ("maze4", False), ("maze6", True)])
@@ -125,10 +129,11 @@ def test_a_maze_run_keeps_its_budget_and_is_the_same_as_plain_python(cls, python
 @pytest.mark.parametrize("cls", [XCS, UCS])
 def test_compaction_leaves_few_rules_that_solve_the_11_multiplexer(cls):
     rows = whole("mux11")
-    for seed in range(3):
-        learner = cls(compaction=True, random_state=seed).fit(*rows)
-        assert learner.rules_.n_rules <= 32 < learner.uncompacted_.n_rules
-        assert learner.score(*rows) == 1
+    runs = [cls(compaction=True, random_state=seed).fit(*rows) for seed in SEEDS]
+    before, after = np.transpose([(run.uncompacted_.n_rules, run.rules_.n_rules) for run in runs])
+    print(f"\n{cls.__name__} on mux11: {before.mean():.0f} rules become {after}")
+    assert after.max() <= 32 < before.min()
+    assert [run.score(*rows) for run in runs] == [1] * 10
 
 
 def test_condensation_makes_no_new_rule():
@@ -195,3 +200,14 @@ def test_what_does_not_apply_is_refused():
         UCS.from_settings({"exploration": "roulette"})
     with pytest.raises(SettingError, match="'rls' does not fit"):
         XCS.from_settings({"credit": "rls"})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "gradient"),
+    [("woods1", False), ("woods2", False), ("maze4", False), ("maze5", True), ("maze6", True)],
+)
+def test_xcs_on_each_maze_over_ten_seeds(name, gradient):
+    steps, optimum = mean_steps(XCS(gradient=gradient, **LEAN), name)
+    print(f"\n{name}: mean {steps.mean():.4f}, worst {steps.max():.4f}, optimum {optimum:.4f}")
+    assert steps.mean() <= 1.05 * optimum

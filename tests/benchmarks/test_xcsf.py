@@ -12,6 +12,7 @@ from gbmlbench.data import load_tasks
 xcsf = pytest.importorskip("xcsf")
 
 SEEDS, POPULATION, TRIALS = range(10), 800, 20_000
+MUTATION, GA_THRESHOLD = 0.2, 25  # With the defaults, so short a run is still mostly its first random rules.
 
 
 def ours(rule, seed):
@@ -20,7 +21,8 @@ def ours(rule, seed):
         population_size=POPULATION,
         iterations=TRIALS,
         dont_care=0.0,
-        merge_copies=False,  # The package gives every crossed child a slot of its own.
+        mutation_rate=MUTATION,
+        ga_threshold=GA_THRESHOLD,
         cover_spread=0.5,
         mutation_spread=0.1 * 3**0.5,  # Uniform steps with the standard deviation of their Gaussian ones.
         random_state=seed,
@@ -28,9 +30,9 @@ def ours(rule, seed):
 
 
 def theirs(rule, seed, inputs):
-    """Their defaults for β, ε0, α, ν, θGA, θdel, δ, χ, selection and subsumption are also ours."""
+    """Their defaults for β, ε0, α, ν, θdel, δ, χ, selection and subsumption are also ours."""
     fitting = {"nlms": {"eta": 0.2, "evolve_eta": False}, "rls": {"scale_factor": 1000, "lambda": 1}}
-    covering = {"eta": 0, "min": 0, "max": 1, "spread_min": 0.0, "p_mu": 0.04, "mu": 0.1, "sam": False}
+    covering = {"eta": 0, "min": 0, "max": 1, "spread_min": 0.0, "p_mu": MUTATION, "mu": 0.1, "sam": False}
     return xcsf.XCS(
         x_dim=inputs,
         y_dim=1,
@@ -41,6 +43,7 @@ def theirs(rule, seed, inputs):
         pop_size=POPULATION,
         max_trials=TRIALS,
         perf_trials=TRIALS,
+        ea={"theta_ea": GA_THRESHOLD},
         condition={"type": "hyperrectangle_ubr", "args": covering},
         prediction={"type": f"{rule}_linear", "args": {"x0": 1} | fitting[rule]},
     )
