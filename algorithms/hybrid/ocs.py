@@ -42,7 +42,8 @@ class OCS(Genetic, Sequential):
     iterations: Count = 100_000  #: Training rows shown, or episodes, besides those of trial periods.
     learning_rate: Rate = 0.1  #: Of strength.
     reputation_rate: Rate = 0.01
-    discount: Probability = 0.71
+    #: Below 1, general rules that are right near the food outrank all rules far from it.
+    discount: Probability = 1.0
     min_actions: Count = 8  #: In a maze, cover while the matching rules propose fewer actions.
     reorganize_every: Count = 200  #: Episodes between two attempts to merge or split.
     trial_episodes: Annotated[int, Field(ge=1, le=100_000)] = 100  #: Played before and after each attempt.

@@ -67,10 +67,13 @@ def test_neither_end_absorbs_and_a_thinned_trace_is_exact():
 @pytest.mark.parametrize(("useless", "useful"), [("first", "second"), ("second", "first")])
 def test_it_moves_away_from_an_operator_that_is_useless(useless, useful):
     crossover = {"use": "adaptive", useless: {"use": "uniform", "swap_rate": 0.0}, useful: "uniform"}
+    shares = []
     for seed in range(10):
         ga = GA(crossover=crossover, mutation_rate=0.0005, random_state=seed)
         final = ga.solve(Terms.of(onemax(500)), 128 * 80).traces()["crossover"]["probability"][-1]
-        assert (final if useless == "first" else 1 - final) < 0.1
+        shares.append(final if useless == "first" else 1 - final)
+    print(f"the useless {useless} operator ends at {min(shares):.3f} to {max(shares):.3f}")
+    assert max(shares) < 0.1
 
 
 @given(seed=seeds, differs=st.lists(st.booleans(), min_size=1, max_size=9))

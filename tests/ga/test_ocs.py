@@ -10,7 +10,7 @@ from gbmlbench.credit.reputation import Ledger
 from gbmlbench.learner.world import MazeWorld
 
 SIZINGS = ("adaptive", "michigan", "pittsburgh")
-NO_DISCOVERY = {"ga_threshold": 10**12, "min_actions": 1}
+NO_DISCOVERY = {"ga_threshold": 10**12, "min_actions": 1, "discount": 0.71}
 
 
 def planted_run(task, seed, budget, **settings):
@@ -100,10 +100,11 @@ def test_planted_parasites_lose_control_of_a_maze(sizing):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("discovery", [False, True])
-def test_against_both_controls_on_planted_parasites(discovery):
-    """Prints the tables of docs/replication/ga.md; run it with -s."""
-    settings, budgets = ({}, (3 * 10**6, 3 * 10**7, 3 * 10**8)) if discovery else (NO_DISCOVERY, (10**5, 10**6, 10**7))
+@pytest.mark.parametrize("case", ["planted", "discounted", "defaults"])
+def test_against_both_controls_on_planted_parasites(case):
+    """Prints the table of docs/replication/ga.md; run it with -s."""
+    settings = {"planted": NO_DISCOVERY, "discounted": {"discount": 0.71}, "defaults": {}}[case]
+    budgets = (10**5, 10**6, 10**7) if case == "planted" else (3 * 10**7, 3 * 10**8)
     runs = pd.DataFrame(
         {"budget": budget, "sizing": sizing} | planted_run("maze5", seed, budget, sizing=sizing, **settings)
         for budget in budgets
@@ -118,4 +119,4 @@ def test_against_both_controls_on_planted_parasites(discovery):
             mannwhitneyu(values[key], values[key[0], "adaptive"]).pvalue for key in values
         ]
     print(f"\n{table.round(3).to_string()}")
-    assert (table.loc[budgets[-1], "steps"] < table.loc[budgets[0], "steps"]).all()
+    assert (table.loc[budgets[-1], "parasites_obeyed"] < 0.25).all()  # At the start, half are.

@@ -56,6 +56,7 @@ def test_the_bound_holds_on_the_mean_of_many_next_generations(rates):
         schema = BitSchema(pattern)
         counts = schema.matches(np.concatenate(successors)).reshape(2000, -1).sum(axis=1)
         bound = schema.bound(population, population.sum(axis=1), rates)
+        print(f"{rates} {pattern}: {counts.mean():.2f} ± {sem(counts):.2f}, bound {bound:.2f}")
         assert counts.mean() >= bound - 3.5 * sem(counts)
         assert any(rates) or counts.mean() <= bound + 3.5 * sem(counts)
 
@@ -70,6 +71,7 @@ def test_bits_beside_a_new_block_hitchhike_most():
         population[4:8, 56:] = 1  # Other strings must keep some fitness, or roulette never picks them.
         zeros.append(1 - evolved(population, royal_road(), Rates(0.7, 0.005), 15, rng).mean(axis=0))
     by_block = np.mean(zeros, axis=0).reshape(8, 8).mean(axis=1)
+    print(f"share of zeros by block: {by_block.round(2)}")
     assert by_block[1] > 0.8
     assert by_block[1] > by_block[3] > by_block[6]
 

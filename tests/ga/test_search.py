@@ -93,14 +93,13 @@ def test_plain_python_gives_the_same_search(python):
     assert python(script, NUMBA_DISABLE_JIT="1") == python(script)
 
 
-@pytest.mark.parametrize("n", [1, 8, 100])
+@pytest.mark.parametrize("n", [2, 10, 40])
 def test_the_loss_on_two_arms_matches_its_formula(outcomes, n):
-    runs = outcomes({"use": "explore-commit", "trials_per_arm": n}, {"use": "bandit2", "trials": 1000}, 600)
-    wrong = norm.cdf(-0.5 * np.sqrt(n / 2))
+    runs = outcomes({"use": "explore-commit", "trials_per_arm": n}, {"use": "bandit2", "trials": 1000}, 2000)
+    wrong, losses = norm.cdf(-0.5 * np.sqrt(n / 2)), [run.metrics["loss"] for run in runs]
     loss = 0.5 * (wrong * (1000 - n) + (1 - wrong) * n)
-    assert np.mean([run.metrics["loss"] for run in runs]) == pytest.approx(
-        loss, abs=3 * 0.5 * (1000 - 2 * n) * np.sqrt(wrong * (1 - wrong) / 600) + 0.5
-    )
+    print(f"n = {n}: loss {np.mean(losses):.1f} ± {sem(losses):.1f}, by the formula {loss:.1f}")
+    assert_mean(losses, loss)
     assert_mean([run.metrics["online_performance"] for run in runs], 1.5 - loss / 1000)
 
 
