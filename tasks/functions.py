@@ -60,4 +60,5 @@ def peak(x: Numbers) -> Numbers:
 @_task("friedman", 10)
 def friedman(x: Numbers) -> Numbers:
     """Regression: Friedman's first function, in which five of ten inputs matter."""
-    return 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4]
+    a, b, c, d, e = x.T[:5]
+    return np.asarray(10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e)

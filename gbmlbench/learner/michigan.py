@@ -106,7 +106,7 @@ class Michigan(Assembly, Genetic, Sequential):
             raise NotApplicable("strength cannot be negative, and this task has negative rewards")
         if self.compaction:
             raise NotApplicable("compaction needs training rows, and this task has episodes")
-        vars(self).pop("_stream", None)
+        self.__dict__.pop("_stream", None)  # Of an earlier `fit`.
         encoding, _ = self.encode(examples, rng)
         if self.dont_care == "auto":
             encoding.dont_care[:] = self.least_dont_care

@@ -131,7 +131,7 @@ def _rows_right_by_prefix(evidence: Evidence, order: Ints) -> Ints:
         else:
             scores[rows, label] += weight
         now = scores[rows].argmax(axis=1) == labels[rows]
-        right.append(right[-1] + np.count_nonzero(now) - np.count_nonzero(is_right[rows]))
+        right.append(right[-1] + int(now.sum() - is_right[rows].sum()))
         is_right[rows] = now
     return np.array(right)
 

@@ -52,8 +52,8 @@ class Language(NamedTuple):
         blank[FIRST, :TAG_BITS], blank[POSTED], blank[POSTED, 0] = 0.0, 0.0, 1.0
         if not internal_messages:
             symbols[FIRST, TAG_BITS : first_bit[-1]], symbols[POSTED, TAG_BITS:][:action_bits] = 3, 2
-        symbols = np.append(symbols, 2 if internal_messages else 1)
-        return Language(length, first_bit, cells, actions, action_bits, symbols, np.append(blank, 0.0))
+        of_genes = np.append(symbols, 2 if internal_messages else 1)
+        return Language(length, first_bit, cells, actions, action_bits, of_genes, np.append(blank, 0.0))
 
     def detect(self, percept: Cells, message: Words) -> None:
         """Write each attribute's cell in binary. A missing value reads as the first cell."""

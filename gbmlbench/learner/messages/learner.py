@@ -92,7 +92,8 @@ class MessagePassing(Sequential):
             )
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Any]:
-        grid, self._world = self._grid(examples), None
+        self._world: World | None = None
+        grid = self._grid(examples)
         rows = one_step_environment(
             grid.locate(examples.columns), examples.labels, len(examples.schema.classes)
         )

@@ -36,7 +36,7 @@ class Bids(NamedTuple):
     rank: Floats  #: The highest wins next; minus infinity once it has had its turn.
     used: Ints  #: The messages that satisfy it, as the bits of a word.
     message: Words
-    count: Ints
+    size: Ints
 
 
 @part
@@ -50,7 +50,7 @@ class Market(NamedTuple):
     is_greedy: bool  #: Whether the highest bids always win.
     messages: Words  #: The detectors' message, and then those of the last cycle's winners.
     poster: Ints  #: Of each message.
-    count: Ints
+    size: Ints
     bids: Bids
     winners: Ints
     income: Floats  #: By rule: all that it has received, less the bids that it has paid.
@@ -80,7 +80,7 @@ class Market(NamedTuple):
 
     def clear(self) -> None:
         """Forget the last episode's messages."""
-        self.count[0] = 1
+        self.size[0] = 1
 
     def detect(self, percept: Cells) -> None:
         self.language.detect(percept, self.messages[0])
@@ -90,10 +90,10 @@ class Market(NamedTuple):
         rules, bids, economy = self.rules, self.bids, self.economy
         count, offers_action = 0, False
         for slot in range(len(rules.strength)):
-            first = rules.satisfying(slot, FIRST, self.messages, self.count[0])
+            first = rules.satisfying(slot, FIRST, self.messages, self.size[0])
             if first == 0 or rules.strength[slot] == 0.0:
                 continue
-            second = rules.satisfying(slot, SECOND, self.messages, self.count[0])
+            second = rules.satisfying(slot, SECOND, self.messages, self.size[0])
             if (second != 0) == rules.is_negated(slot):
                 continue
             rules.compose(slot, self.messages[bits.lowest_bit(first)], bids.message[count])
@@ -102,7 +102,7 @@ class Market(NamedTuple):
             bids.amount[count] = economy.bid_rate * rules.strength[slot] * weight
             offers_action |= self.language.tag(bids.message[count]) == EFFECTOR
             count += 1
-        bids.count[0] = count
+        bids.size[0] = count
         return offers_action
 
     def trade(self, rng: Rng) -> int:
@@ -116,11 +116,11 @@ class Market(NamedTuple):
         for i in range(winners):
             copy(self.bids.message[self.winners[i]], self.messages[1 + i])
             self.poster[1 + i] = self.bids.slot[self.winners[i]]
-        self.count[0] = 1 + winners
+        self.size[0] = 1 + winners
         return action
 
     def rank_bids(self, rng: Rng) -> None:
-        for bid in range(self.bids.count[0]):
+        for bid in range(self.bids.size[0]):
             rank = self.bids.amount[bid]
             if not self.is_greedy and self.economy.is_noisy:
                 rank += self.economy.bid_noise * rng.normal()
@@ -131,8 +131,8 @@ class Market(NamedTuple):
     def choose_winners(self) -> tuple[int, int]:
         """The first effector message fixes the action. One that disagrees is not posted or paid for."""
         bids, winners, action = self.bids, 0, NO_ACTION
-        for _ in range(bids.count[0]):
-            bid = highest(bids.rank[: bids.count[0]])
+        for _ in range(bids.size[0]):
+            bid = highest(bids.rank[: bids.size[0]])
             bids.rank[bid] = -math.inf
             tag = self.language.tag(bids.message[bid])
             if tag == EFFECTOR:
@@ -151,23 +151,23 @@ class Market(NamedTuple):
         strength = self.rules.strength
         for slot in range(len(strength)):
             strength[slot] = max(strength[slot] * (1.0 - self.economy.life_tax), _LEAST)
-        for bid in range(self.bids.count[0]):
+        for bid in range(self.bids.size[0]):
             strength[self.bids.slot[bid]] *= 1.0 - self.economy.bid_tax
 
     def pay_suppliers(self, bid: int) -> None:
         """The bucket brigade. The detectors' share leaves the system."""
         used, amount = self.bids.used[bid], self.bids.amount[bid]
         self.credit(self.bids.slot[bid], -amount)
-        for message in range(self.count[0]):
+        for message in range(self.size[0]):
             if (used >> message) & 1:
                 self.credit(self.poster[message], amount / bits.popcount(used))
 
     def reward(self, amount: float) -> None:
         """Pay the rules that have just posted, or only those of them that drove the effectors."""
         earners = 0
-        for message in range(1, self.count[0]):
+        for message in range(1, self.size[0]):
             earners += int(self.earns_reward(message))
-        for message in range(1, self.count[0]):
+        for message in range(1, self.size[0]):
             if self.earns_reward(message):
                 self.credit(self.poster[message], amount / earners if self.economy.shares_reward else amount)
 

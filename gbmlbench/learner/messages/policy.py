@@ -111,7 +111,8 @@ class MessageRules:
         environment, repeats = world.rehearsal(self.grid), self.repeats(world)
         played = replay(self.market, environment, repeats)
         steps, reward, ended = (values.reshape(repeats, -1).mean(axis=0) for values in played[:3])
-        return Test(steps, reward, ended, np.maximum(played.first_action[: environment.states()], 0))
+        taken = played.first_action.reshape(repeats, -1, 1) == np.arange(len(self.schema.classes))
+        return Test(steps, reward, ended, taken.sum(axis=0).argmax(axis=1))
 
     def lines(self) -> list[str]:
         """A legend, and then one line a rule in the form that `planted` takes."""

@@ -1,5 +1,7 @@
 """Maze policies, as arrows."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
@@ -43,7 +45,14 @@ def _draw(axes: Axes, rows: list[str], cell: float) -> None:
     moves = np.array(list(DIRECTIONS.values()))[actions]
     down, right = (0.75 * moves / np.hypot(*moves.T)[:, None]).T
     y, x = maze.cells.T + 0.5
-    style = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.1, "pivot": "middle"}
+    style: dict[str, Any] = {
+        "angles": "xy",
+        "scale_units": "xy",
+        "scale": 1,
+        "units": "xy",
+        "width": 0.1,
+        "pivot": "middle",
+    }
     axes.quiver(x, y, right, down, color=np.where(is_best, INK, ORANGE), headwidth=4, **style)
     axes.scatter(x[~is_best], y[~is_best], s=(66 * cell) ** 2, color=ORANGE, alpha=0.18, linewidths=0)
     axes.set(xlim=(0, len(rows[0])), ylim=(len(rows), 0), xticks=[], yticks=[])

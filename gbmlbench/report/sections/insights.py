@@ -18,7 +18,7 @@ def policy_section(analysis: Analysis) -> Iterator[Block]:
     yield from _table(
         analysis,
         "paths",
-        "Mean steps beside those of the shortest paths. A start from which no food is found counts as the step "
+        "Mean steps beside those of the shortest paths. A start that finds no food counts as the step "
         "limit. Steps in training are over every episode, exploring or not.",
         {
             "optimal_steps": ("Shortest", ".2f"),
@@ -38,7 +38,7 @@ def policy_section(analysis: Analysis) -> Iterator[Block]:
         rows = {str(name): run["cells"].tolist() for name, run in list(runs)[:_MOST_PANELS]}
         if all(len("".join(cells)) <= _MOST_CELLS for cells in rows.values()):
             caption = (
-                f"The likeliest first move from each cell of {task}, in each algorithm's first run. Grey cells "
+                f"The likeliest first move from each cell of {task}, in each first run. Grey cells "
                 "are obstacles and F is food. An orange arrow on a disc leads no nearer to food."
             )
             yield Figure(f"policies-{number}", caption, policies(rows))
@@ -48,7 +48,7 @@ def compaction_section(analysis: Analysis) -> Iterator[Block]:
     yield from _table(
         analysis,
         "compaction",
-        "The same populations before and after compaction, which sees training rows only. Accuracy is on test "
+        "Populations before and after compaction, which sees training rows only. Accuracy is on test "
         "rows; one that no rule matches gets the majority class.",
         {
             "uncompacted_rules": ("Rules before", ",.0f"),
@@ -66,7 +66,7 @@ def inside_section(analysis: Analysis) -> Iterator[Block]:
     yield from _table(
         analysis,
         "optimal-rules",
-        "The share of the optimal rule set that the final rules hold exactly. That set is the smallest which is "
+        "The share of the optimal rule set that the rules hold exactly. That set is the smallest which is "
         "complete, correct and free of overlaps.",
         {"optimal_share": ("Optimal rules found", ".1%"), "n_rules": ("Rules", ",.0f")},
     )
