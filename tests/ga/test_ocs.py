@@ -1,13 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+import tomli_w
 from gbmlbench.algorithms import OCS
-from scipy.stats import mannwhitneyu
+from scipy.stats import mannwhitneyu, wilcoxon
 
 from gbmlbench import registry
 from gbmlbench.compiled import Rng
 from gbmlbench.credit.reputation import Ledger
 from gbmlbench.learner.world import MazeWorld
+from gbmlbench.runner.job import perform
+from gbmlbench.runner.plan import Plan
+from gbmlbench.suite import Suite
 
 SIZINGS = ("adaptive", "michigan", "pittsburgh")
 NO_DISCOVERY = {"ga_threshold": 10**12, "min_actions": 1, "discount": 0.71}
@@ -120,3 +124,21 @@ def test_against_both_controls_on_planted_parasites(case):
         ]
     print(f"\n{table.round(3).to_string()}")
     assert (table.loc[budgets[-1], "parasites_obeyed"] < 0.25).all()  # At the start, half are.
+
+
+@pytest.mark.slow
+def test_against_both_controls_on_real_data(external):
+    algorithms = {sizing: {"use": "ocs", "sizing": sizing} for sizing in SIZINGS}
+    algorithms["tree"] = {"use": "sklearn.tree:DecisionTreeClassifier"}
+    files = sorted((external / "data" / "real").glob("*.arff"))
+    tasks = {path.stem: {"path": str(path), "folds": str(path.with_suffix(".folds"))} for path in files}
+    text = tomli_w.dumps({"seeds": 1, "algorithms": algorithms, "tasks": tasks})
+    runs = pd.DataFrame(
+        {"algorithm": pair.algorithm, "task": pair.task_label} | perform(pair.job, pair.task, 0, fold).metrics
+        for pair in Plan(Suite.from_text(text, name="real", base=".")).pairs
+        for fold in pair.task.folds[:5]
+    )
+    scores = runs.pivot_table(index="task", columns="algorithm", values="accuracy")
+    print(runs.groupby("algorithm")[["accuracy", "n_rules", "matches"]].mean())
+    print({name: wilcoxon(scores["adaptive"], scores[name]).pvalue for name in list(algorithms)[1:]})
+    assert scores["adaptive"].mean() > scores["tree"].mean() - 0.03
