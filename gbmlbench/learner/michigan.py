@@ -98,7 +98,7 @@ class Michigan(Assembly, Genetic, Sequential):
         return {"online_accuracy": float(system.record[1] / system.record.sum())}
 
     def learn_policy(self, world: World, meter: Meter, rng: Rng) -> Iterator[Snapshot]:
-        """`iterations` counts explore episodes. With no training rows to go by, "auto" is the paper's P#."""
+        """`iterations` counts explore episodes. Without training rows, "auto" is at most the paper's P#."""
         credit, examples = self.part("credit"), world.examples
         if credit.is_supervised() or lacking(type(credit), DelayedCredit):
             raise NotApplicable(f"{type(credit).__name__} credit cannot learn from delayed reward")
@@ -109,7 +109,8 @@ class Michigan(Assembly, Genetic, Sequential):
         self.__dict__.pop("_stream", None)  # Of an earlier `fit`.
         encoding, _ = self.encode(examples, rng)
         if self.dont_care == "auto":
-            encoding.dont_care[:] = self.least_dont_care
+            # On few attributes, rules that match everything would stop covering for their action for good.
+            encoding.dont_care[:] = min(self.least_dont_care, round(0.001 ** (1 / len(examples.columns)), 4))
         system = self._system(encoding, True, rng)
 
         def policy() -> Policy:

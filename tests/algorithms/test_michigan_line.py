@@ -62,8 +62,9 @@ def test_xcs_finds_the_shortest_paths(name, gradient):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["woods1", "maze4"])
-def test_xcs_needs_no_settings(name):
-    steps, optimum = mean_steps(XCS(), name)
+@pytest.mark.parametrize("length", ["short", "full"])
+def test_xcs_needs_no_settings(name, length):
+    steps, optimum = mean_steps(XCS() if length == "full" else XCS(iterations=3000), name)
     print(f"\n{name}: {steps.round(4)}, optimum {optimum}")
     assert steps.mean() <= 1.05 * optimum
 
@@ -208,6 +209,8 @@ def test_what_does_not_apply_is_refused():
     [("woods1", False), ("woods2", False), ("maze4", False), ("maze5", True), ("maze6", True)],
 )
 def test_xcs_on_each_maze_over_ten_seeds(name, gradient):
-    steps, optimum = mean_steps(XCS(gradient=gradient, **LEAN), name)
+    steps, optimum = mean_steps(
+        XCS(gradient=gradient, **LEAN).set_params(iterations=10_000 if gradient else 5000), name
+    )
     print(f"\n{name}: mean {steps.mean():.4f}, worst {steps.max():.4f}, optimum {optimum:.4f}")
     assert steps.mean() <= 1.05 * optimum
