@@ -34,7 +34,11 @@ class BioHEL(RuleByRule):
         "credit": RuleCredit,
         "replacement": Replacement,
     }
-    part_defaults: ClassVar[dict[str, Any]] = {"nominal": "value-set", "numeric": "centred-interval"}
+    part_defaults: ClassVar[dict[str, Any]] = {
+        "nominal": "value-set",
+        "numeric": "centred-interval",
+        "density": 0.75,
+    }
 
     representation = "attribute-list"
     remove_covered = True

@@ -13,6 +13,7 @@ from gbmlbench.learner.configurable import Configurable
 from gbmlbench.learner.parts import PartChoice
 from gbmlbench.rules import Encoding, Examples, Representation, RuleSet, Schema
 from gbmlbench.rules.conditions import Conditions
+from gbmlbench.rules.value_set import ValueSet
 from gbmlbench.settings import Probability, Rate
 
 DontCare = Probability | Literal["auto"]
@@ -28,7 +29,7 @@ class Represented(Configurable):
         "crossover": Crossover,
         "mutation": Mutation,
     }
-    #: The paper's values, which bound what "auto" gives: P# for nominal attributes, and r0 for intervals.
+    #: The paper's values, which bound what "auto" gives: P# for ternary genes, and r0 for intervals.
     least_dont_care: ClassVar[float] = 0.0
     most_cover_spread: ClassVar[float] = 0.6
 
@@ -41,9 +42,12 @@ class Represented(Configurable):
 
     def encode(self, examples: Examples, rng: Rng) -> tuple[Encoding, Cells]:
         """The representation laid over these rows, and the rows as its cells."""
-        # Intervals this wide on every attribute hold about `cover_share` of evenly spread rows.
-        spread = min(self.most_cover_spread, self.cover_share ** (1 / len(examples.columns)))
-        representation = self.part("representation", cover_spread=spread)
+        # Tests this wide on every attribute pass about `cover_share` of evenly spread rows.
+        width = self.cover_share ** (1 / len(examples.columns))
+        values = max(3, *(len(attribute.values or ()) for attribute in examples.schema.attributes))
+        density = min(max(0.0, (width * values - 1) / (values - 1)), ValueSet().density)
+        spread = min(width, self.most_cover_spread)
+        representation = self.part("representation", cover_spread=spread, density=density)
         dont_care = 0.0 if self.dont_care == "auto" else float(self.dont_care)
         encoding = Encoding.of(representation, examples, dont_care, bool(self.missing_matches))
         cells = encoding.grid.locate(examples.columns)
@@ -52,7 +56,8 @@ class Represented(Configurable):
         return encoding, cells
 
     def _scaled_dont_care(self, encoding: Encoding, passing: Floats) -> Floats:
-        least = np.where(encoding.grid.ordered, 0.0, self.least_dont_care)
+        is_ternary = (np.diff(encoding.first_gene) == 1) & (encoding.grid.ordered == 0)
+        least = np.where(is_ternary, self.least_dont_care, 0.0)
 
         def surplus(level: float) -> float:
             dont_care = np.maximum(least, level)

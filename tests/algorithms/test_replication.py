@@ -1,8 +1,10 @@
 """Learning, checked beside speed: results that a subtly wrong implementation does not reach."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from gbmlbench.algorithms import COGIN, GABIL, SIA, UCS, XCS
 
@@ -30,6 +32,13 @@ def test_covering_is_not_so_general_on_two_attributes_that_nothing_is_learned(cl
 @pytest.mark.parametrize("cls", [XCS, UCS])
 def test_rules_can_exclude_one_of_several_values(cls):
     assert accuracy(cls(), "monk2") > 0.8
+
+
+@pytest.mark.parametrize("cls", [XCS, UCS])
+def test_a_rare_conjunction_of_few_nominal_attributes_is_learned(cls):
+    inputs = pd.DataFrame(product("abc", repeat=3))
+    labels = (inputs[0] == "a") & (inputs[1] == "a")
+    assert [cls(random_state=seed).fit(inputs, labels).score(inputs, labels) for seed in range(3)] == [1] * 3
 
 
 @pytest.mark.parametrize("task", ["mux6", "monk1"])

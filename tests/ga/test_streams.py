@@ -87,7 +87,7 @@ def test_online_learners_recover_from_drift_and_a_frozen_one_does_not(outcomes):
 
     for algorithm in ({"use": "xcs"}, {"use": "refit"}):
         before, just_after, at_the_end = around_the_drift(**algorithm)
-        assert before > 0.85
+        assert before > 0.9
         assert at_the_end > 0.9
         assert just_after < 0.7
     assert around_the_drift(use="refit", frozen=True)[2] < 0.7
