@@ -96,6 +96,15 @@ def inline_as(target: Callable[..., Any] | None, function: FunctionType) -> Call
     return resolve
 
 
+def inline_by_class(target: Callable[..., Any], pick: Callable[[type], FunctionType]) -> None:
+    """Make compiled calls of `target(source)` inline the function that `pick` gives for that part's class."""
+
+    def resolve(source: Any) -> FunctionType:
+        return specialised(pick(source.instance_class), classes_in((source,)))
+
+    overload(target, jit_options={"_nrt": False, "forceinline": True}, strict=False)(resolve)
+
+
 def add_method(cls: type, name: str, function: FunctionType) -> None:
     """Let compiled code call one method of one class. `overload_method` would claim the name for all."""
     unique_name = f"{name}#{next(_method_numbers)}"

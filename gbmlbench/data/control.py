@@ -47,7 +47,7 @@ class ControlTask:
         try:
             import gymnasium
         except ImportError:
-            raise InputError("this task needs Gymnasium: pip install 'gbmlbench[gym]'") from None
+            raise InputError("this task needs Gymnasium: pip install gymnasium") from None
         try:
             environment = gymnasium.make(self.id, max_episode_steps=self.step_limit, **self.options)
         except Exception as error:  # an environment's constructor may raise anything

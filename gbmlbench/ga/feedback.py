@@ -7,14 +7,10 @@
 `Breeder` does this for loops that breed into a `Pool`.
 """
 
-from types import FunctionType
 from typing import Any, NamedTuple, Protocol, cast
 
-from numba.extending import overload
-
 from gbmlbench.compiled import part
-from gbmlbench.compiled.fingerprint import specialised
-from gbmlbench.compiled.internals import classes_in
+from gbmlbench.compiled.internals import inline_by_class
 
 NO_OPERATOR = -1  #: Of a child that was not crossed, or whose crossover does not listen.
 
@@ -73,6 +69,4 @@ def _way_to_listener(cls: type) -> Any:
     return _itself if hasattr(cls, "hear") else _in_its_crossover if hasattr(cls, "crossover") else _nobody
 
 
-@overload(listener, jit_options={"_nrt": False, "forceinline": True}, strict=False)  # type: ignore[untyped-decorator]
-def _compiled_listener(source: Any) -> FunctionType:
-    return specialised(_way_to_listener(source.instance_class), classes_in((source,)))
+inline_by_class(listener, _way_to_listener)
