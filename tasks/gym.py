@@ -1,4 +1,4 @@
-"""Gymnasium environments. They need the extra `gbmlbench[gym]`."""
+"""Gymnasium environments. They need the `gym` extra."""
 
 from typing import Annotated, Any
 

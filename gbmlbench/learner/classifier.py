@@ -10,9 +10,11 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from gbmlbench.compiled import Rng, cpu_seconds
+from gbmlbench.data.task import Split, Task
 from gbmlbench.ga import Meter
 from gbmlbench.learner import inputs
 from gbmlbench.learner.configurable import Configurable, Seed, rng_from
+from gbmlbench.learner.insights import insights
 from gbmlbench.rules import Examples, RuleSet, Schema
 
 Model = Callable[[], RuleSet]  #: Decodes the model as it stands. It must not draw random numbers.
@@ -83,6 +85,10 @@ class RuleClassifier(ClassifierMixin, Learner):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self, "rules_")
         return self.predict_with(self.rules_, X)
+
+    def insights(self, task: Task, split: Split) -> dict[str, float]:
+        """Further metrics of a fitted learner, for the record of its run."""
+        return insights(self, task, split)
 
     def predict_with(self, rules: RuleSet, X: Any) -> NDArray[Any]:
         """Predict with the rules of a checkpoint."""

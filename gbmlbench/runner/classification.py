@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from gbmlbench.data.task import Split, Task
 from gbmlbench.errors import NotApplicable
-from gbmlbench.runner.insights import insights
 from gbmlbench.runner.job import Job
 from gbmlbench.runner.plain import PlainLearner
 from gbmlbench.store.outcome import Outcome
@@ -62,7 +61,7 @@ def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
     if tuned := job.recipe.candidates[choice.candidate].choices:
         outcome.details["tuned"] = tuned
     if is_rule_learner(learner):
-        outcome.metrics |= insights(learner, task, split)
+        outcome.metrics |= learner.insights(task, split)
     if is_rule_learner(learner) and (traces := learner.traces()):
         outcome.details["traces"] = traces
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))

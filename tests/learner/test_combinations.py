@@ -24,11 +24,12 @@ CLASSIFIERS = [
     if issubclass(cls, Genetic) and hasattr(cls, "predict_with")
 ]
 SMALL = {"ga_threshold": 10, "deletion_threshold": 10, "reorganize_every": 20, "trial_episodes": 10}
-#: Most combinations win in the shortest run. The others get a longer one, and at last the learner's own.
+#: Most combinations win in the shortest run. The others get longer ones, in the last of which mutation is
+#: on even if the learner's own rate is 0.
 EFFORTS = [
     SMALL | {"population_size": 20, "iterations": 200, "generations": 6, "patience": 6},
     SMALL | {"population_size": 60, "iterations": 1500, "generations": 60, "patience": 60},
-    {"population_size": 200, "iterations": 10_000},
+    {"population_size": 200, "iterations": 5000, "generations": 200, "mutation_rate": 0.04},
 ]
 
 
@@ -96,7 +97,7 @@ def as_plain_python(python, cases, folder):
 
 
 def test_a_seeded_sample(python, tmp_path):
-    cases = [case for name in CLASSIFIERS for case in random.Random(0).sample(every_combination(name), 6)]
+    cases = [case for name in FAMILIES for case in random.Random(0).sample(every_combination(name), 10)]
     assert as_plain_python(python, cases, tmp_path) == []
 
 
