@@ -19,6 +19,6 @@ def insights(learner: Any, task: Task, split: Split) -> dict[str, float]:
         metrics["uncompacted_rules"] = before.n_rules
         metrics["unmatched"] = unmatched_share(rules, rules.schema.encode(split.test_inputs))
     # In a decision list, a rule means nothing without those before it.
-    if rules.resolution != "first" and (optimal := optimal_rules_of(task)):
+    if getattr(rules, "resolution", "first") != "first" and (optimal := optimal_rules_of(task)):
         metrics["optimal_share"] = share_found(rules, optimal)
     return metrics

@@ -11,7 +11,7 @@ from gbmlbench.compiled import Rng
 from gbmlbench.credit.backup import Backup
 from gbmlbench.credit.online import DelayedCredit, ValuingCredit
 from gbmlbench.errors import NotApplicable, SettingError
-from gbmlbench.ga import Meter
+from gbmlbench.ga import Meter, selection
 from gbmlbench.learner.agent import Agent, RoulettePolicy
 from gbmlbench.learner.assembly import Assembly
 from gbmlbench.learner.classifier import Model
@@ -49,6 +49,8 @@ class Michigan(Assembly, Genetic, Sequential):
 
     def check_settings(self) -> None:
         super().check_settings()
+        if isinstance(self.part("selection"), selection.Random):
+            raise SettingError("selection", "'random' would leave a classifier system's GA with no pressure")
         credit = self.part("credit")
         if lacking(type(credit), ValuingCredit):
             cause = f"needs credit that values actions, and {type(credit).__name__} has no `appraise`"

@@ -151,6 +151,9 @@ class Pool:
 
     def _did_not_start(self, slot: _Slot, error: RayError) -> None:
         self._dismiss(slot)
+        if "never ran" in str(error):  # Ray placed it on a node that was already lost: no fault of the code
+            self._next_start = time.monotonic() + 1
+            return
         self._failed_starts += 1
         if self._failed_starts < _MAX_FAILED_STARTS:
             return

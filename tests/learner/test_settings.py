@@ -21,6 +21,7 @@ from gbmlbench.rules.value_set import ValueSet
             {"selection": "turnament"},
             "selection: unknown selection 'turnament'; did you mean 'tournament'",
         ),
+        (XCS, {"selection": "random"}, "selection: 'random' would leave"),
         (UCS, {"selection": 3}, "selection: should be a name"),
         (UCS, {"selection": {"use": "rank", "pressure": 3}}, "selection.pressure: should be less than"),
         (UCS, {"representation": {"use": "mixed", "nominal": "x"}}, "representation.nominal: unknown"),

@@ -100,3 +100,12 @@ def test_the_optimal_rules_cover_each_case_once_and_rightly(name):
         assert (data.labels[matched] == label).all()
         covered += matched
     assert (covered == 1).all()
+
+
+def test_a_learner_whose_rules_are_no_rule_set_gets_through_a_classification_run(python):
+    script = """
+        import gbmlbench
+        suite = gbmlbench.Suite(algorithms={"holland": {"iterations": 20}}, tasks={"mux6": {}})
+        print(gbmlbench.repeat(suite, "holland", "mux6").outcome.status)
+    """
+    assert python(script, NUMBA_DISABLE_JIT="1") == "ok"
