@@ -14,6 +14,8 @@ from gbmlbench.learner.probation import NoProbation, Probation
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members, Population
 
+_COVER_TRIES = 5  # For each action, in one trial.
+
 
 @part
 class System(NamedTuple):
@@ -68,8 +70,8 @@ class System(NamedTuple):
 
     def form_match_set(self, example: Cells, label: int, rng: Rng) -> None:
         self.population.match(example, self.match_set.bitset)
-        is_weak = self.weak_match_set > 0.0 and self.is_match_set_weak()
-        while True:
+        is_weak, absent = self.weak_match_set > 0.0 and self.is_match_set_weak(), 0
+        for _ in range(_COVER_TRIES * self.encoding.classes):
             absent = (
                 self.uncovered_label(label) if self.credit.is_supervised() else self.uncovered_action(rng)
             )
@@ -79,6 +81,9 @@ class System(NamedTuple):
                 return
             self.cover(example, absent, rng)
             is_weak = False
+        # Deletion keeps taking the new rules. Delete first, and go on with one that matches.
+        self.make_room(rng, 1)
+        bits.add(self.match_set.bitset, self.create(example, absent, rng))
 
     def evolve(self, niche: Members, example: Cells, exploring: bool, rng: Rng) -> None:
         """What follows a niche's credit: subsumption within it, and the GA if that is due."""
@@ -130,7 +135,7 @@ class System(NamedTuple):
 
     def cover(self, example: Cells, action: int, rng: Rng) -> None:
         bits.add(self.match_set.bitset, self.create(example, action, rng))
-        self.make_room(rng)
+        self.make_room(rng, 0)
 
     def create(self, example: Cells, action: int, rng: Rng) -> int:
         """Add a new rule that matches `example`, and return its slot."""
@@ -164,7 +169,7 @@ class System(NamedTuple):
         if crossed and self.ga.pools_fitness and elder != NO_SLOT and younger != NO_SLOT:
             share = (population.fitness[elder] + population.fitness[younger]) / 2.0
             population.fitness[elder] = population.fitness[younger] = share
-        self.make_room(rng)
+        self.make_room(rng, 0)
 
     def insert(self, child: Floats, mother: int, father: int) -> int:
         """Return the child's slot, or NO_SLOT if another rule absorbed it."""
@@ -180,9 +185,9 @@ class System(NamedTuple):
         self.credit.inherit(population, slot, mother, father)
         return slot
 
-    def make_room(self, rng: Rng) -> None:
+    def make_room(self, rng: Rng, spare: int) -> None:
         """A deleted rule leaves every set at once, so that the next rule in its slot gets none of its pay."""
-        while self.population.copies() > self.population_size:
+        while self.population.copies() + spare > self.population_size:
             victim = choose_victim(self.population, self.deletion, self.sums, rng)
             if self.population.remove_copies(victim, 1):
                 bits.discard(self.match_set.bitset, victim)

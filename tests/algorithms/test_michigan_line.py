@@ -107,7 +107,7 @@ def test_the_zcs_ga_makes_no_strength_and_a_deleted_rule_leaves_every_set():
         system._replace(population_size=40).discover(system.everyone, example, rng)
     assert (population.copies(), population.fitness.sum()) == (30, pytest.approx(total))
     system.previous.bitset[:] = system.niche.bitset[:] = population.alive
-    system.make_room(rng)
+    system.make_room(rng, 0)
     assert bits.count(system.previous.bitset) == bits.count(system.niche.bitset) == 20
 
 

@@ -123,3 +123,15 @@ def test_partial_fit_continues_a_fit_and_refuses_what_it_cannot_represent():
         learner.partial_fit(pd.DataFrame({"colour": ["green"]}), [0])
     with pytest.raises(InputError, match="not one of"):
         learner.partial_fit(inputs, [0, 2])
+
+
+def test_covering_ends_when_deletion_keeps_taking_the_new_rules(python):
+    script = """
+        import numpy as np
+        from gbmlbench.algorithms import XCS
+        inputs = np.random.default_rng(0).integers(2, size=(50, 12))
+        xcs = XCS(replacement="weak-deletion", population_size=8, iterations=300, random_state=0)
+        population = xcs.fit(inputs, inputs[:, 0] + 2 * inputs[:, 1])._stream.system.population
+        print(population.time(), population.copies())
+    """
+    assert python(script, NUMBA_DISABLE_JIT="1") == "300 8"
