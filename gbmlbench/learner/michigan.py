@@ -11,7 +11,8 @@ from gbmlbench.compiled import Rng
 from gbmlbench.credit.backup import Backup
 from gbmlbench.credit.online import DelayedCredit, ValuingCredit
 from gbmlbench.errors import NotApplicable, SettingError
-from gbmlbench.ga import Meter, selection
+from gbmlbench.ga import Meter
+from gbmlbench.ga.selection import Random as RandomSelection
 from gbmlbench.learner.agent import Agent, RoulettePolicy
 from gbmlbench.learner.assembly import Assembly
 from gbmlbench.learner.classifier import Model
@@ -49,7 +50,7 @@ class Michigan(Assembly, Genetic, Sequential):
 
     def check_settings(self) -> None:
         super().check_settings()
-        if isinstance(self.part("selection"), selection.Random):
+        if isinstance(self.part("selection"), RandomSelection):
             raise SettingError("selection", "'random' would leave a classifier system's GA with no pressure")
         credit = self.part("credit")
         if lacking(type(credit), ValuingCredit):
