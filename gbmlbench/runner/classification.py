@@ -62,8 +62,8 @@ def run(job: Job, task: Task, seed: int, fold: int) -> Outcome:
         outcome.details["tuned"] = tuned
     if is_rule_learner(learner):
         outcome.metrics |= learner.insights(task, split)
-    if is_rule_learner(learner) and (traces := learner.traces()):
-        outcome.details["traces"] = traces
+        if traces := learner.traces():
+            outcome.details["traces"] = traces
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))
     keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
     return outcome
