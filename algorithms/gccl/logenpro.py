@@ -9,9 +9,9 @@ from gbmlbench.credit.coverage import Survival, TokenCompetition
 from gbmlbench.errors import SettingError
 from gbmlbench.ga.evolution import Breeder
 from gbmlbench.ga.mating import Strings
-from gbmlbench.learner.competition import Breeding, Plan
-from gbmlbench.learner.competitive import Contest
-from gbmlbench.learner.one_operator import OneOperator
+from gbmlbench.learner.gccl.competition import Breeding, Plan
+from gbmlbench.learner.gccl.learner import Contest
+from gbmlbench.learner.gccl.one_operator import OneOperator
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.grammar import STANDARD, Grammar, derive

@@ -12,9 +12,9 @@ from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Meter, Pool
 from gbmlbench.learner import Model, PartChoice
+from gbmlbench.learner.gccl.network import Cover, Network
+from gbmlbench.learner.gccl.suffrage import FourCrossovers, Node
 from gbmlbench.learner.genetic import Genetic, decode
-from gbmlbench.learner.network import Cover, Network
-from gbmlbench.learner.suffrage import FourCrossovers, Node
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Examples, RuleSet
 from gbmlbench.rules.row_index import RowIndex

@@ -12,12 +12,12 @@ from gbmlbench.ga import Meter
 from gbmlbench.ga.meter import UNLIMITED
 from gbmlbench.ga.selection import TournamentSize
 from gbmlbench.learner import Model, PartChoice
-from gbmlbench.learner.discovery import GA, Nursery
 from gbmlbench.learner.genetic import Genetic, decode
-from gbmlbench.learner.organizations import Organizations
-from gbmlbench.learner.probation import probation_for
+from gbmlbench.learner.michigan.discovery import GA, Nursery
+from gbmlbench.learner.michigan.probation import probation_for
+from gbmlbench.learner.ocs.organizations import Organizations
+from gbmlbench.learner.ocs.society import EVERYONE, UNKNOWN, Reorganizer, Rows, Society, plant, train
 from gbmlbench.learner.sequential import Reactive, Sequential, Snapshot
-from gbmlbench.learner.society import EVERYONE, UNKNOWN, Reorganizer, Rows, Society, plant, train
 from gbmlbench.learner.world import Environment, World
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Encoding, Examples, RuleSet

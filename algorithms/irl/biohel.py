@@ -15,8 +15,8 @@ from gbmlbench.ga.evolution import Breeder
 from gbmlbench.learner import PartChoice
 from gbmlbench.learner.engine import Engine
 from gbmlbench.learner.genetic import Genetic, Strata
-from gbmlbench.learner.iterative import RuleByRule, Search
-from gbmlbench.learner.whole_rules import RepeatedRuns, RuleMating, adapting
+from gbmlbench.learner.irl.learner import RuleByRule, Search
+from gbmlbench.learner.irl.whole_rules import RepeatedRuns, RuleMating, adapting
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Encoding, Examples
 from gbmlbench.rules.operators import NO_CLASS, Relisting, RuleAlphabet

@@ -1,6 +1,6 @@
 """XCSF: XCS whose rules compute their prediction, and so approximate a function piece by piece."""
 
-from gbmlbench.learner.regressor import MichiganRegressor
+from gbmlbench.learner.michigan.regressor import MichiganRegressor
 from gbmlbench.registry import algorithms
 from gbmlbench.settings import Rate
 

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Literal
 
 from gbmlbench.learner import Michigan
-from gbmlbench.learner.assembly import PopulationSize
+from gbmlbench.learner.michigan.assembly import PopulationSize
 from gbmlbench.registry import algorithms
 from gbmlbench.settings import NonNegative, Rate
 

@@ -1,6 +1,6 @@
 """GABIL: a GA over whole, variable-length lists of value-set rules."""
 
-from gbmlbench.learner.incremental import BatchIncremental
+from gbmlbench.learner.pittsburgh.incremental import BatchIncremental
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.operators import Bias, Both, Operator

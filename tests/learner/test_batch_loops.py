@@ -15,10 +15,11 @@ from gbmlbench.data import load_tasks
 from gbmlbench.errors import InputError, SettingError
 from gbmlbench.ga import Meter
 from gbmlbench.ga.rounds import TournamentWithoutReplacement
-from gbmlbench.learner import competition, lists, suffrage
+from gbmlbench.learner.gccl import competition, suffrage
 from gbmlbench.learner.genetic import decode
 from gbmlbench.learner.inputs import as_examples
-from gbmlbench.learner.policies import PolicyJudge
+from gbmlbench.learner.pittsburgh import lists
+from gbmlbench.learner.pittsburgh.policies import PolicyJudge
 from gbmlbench.learner.sequential import Reactive
 from gbmlbench.learner.world import MazeWorld
 from gbmlbench.rules import Schema

@@ -45,7 +45,7 @@ def with_edit(source, name):
         ("gbmlbench.algorithms.irl.sia", "SIA", {"sia"}),
         ("gbmlbench.algorithms.michigan.xcs", "XCS", set()),
         ("gbmlbench.ga.selection", "Rank", {"by-rank"}),
-        ("gbmlbench.learner.michigan", None, {"by-rank", "ucs"}),
+        ("gbmlbench.learner.michigan.learner", None, {"by-rank", "ucs"}),
         ("gbmlbench.compiled.rng", "Rng", {"by-rank", "ucs", "sia"}),
         ("gbmlbench.rules.inference", None, {"by-rank", "ucs", "sia"}),
         ("gbmlbench.runner.classification", "scores", set(ALGORITHMS)),

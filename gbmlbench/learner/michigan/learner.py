@@ -13,15 +13,15 @@ from gbmlbench.credit.online import DelayedCredit, ValuingCredit
 from gbmlbench.errors import NotApplicable, SettingError
 from gbmlbench.ga import Meter
 from gbmlbench.ga.selection import Random as RandomSelection
-from gbmlbench.learner.agent import Agent, RoulettePolicy
-from gbmlbench.learner.assembly import Assembly
 from gbmlbench.learner.classifier import Model
-from gbmlbench.learner.exploration import EpsilonGreedy, Exploration, Random
 from gbmlbench.learner.genetic import Genetic
+from gbmlbench.learner.michigan.agent import Agent, RoulettePolicy
+from gbmlbench.learner.michigan.assembly import Assembly
+from gbmlbench.learner.michigan.exploration import EpsilonGreedy, Exploration, Random
+from gbmlbench.learner.michigan.stream import Stream, feed, rules_of
+from gbmlbench.learner.michigan.system import System
 from gbmlbench.learner.parts import PartChoice, lacking
 from gbmlbench.learner.sequential import Policy, Reactive, Sequential, Snapshot
-from gbmlbench.learner.stream import Stream, feed, rules_of
-from gbmlbench.learner.system import System
 from gbmlbench.learner.world import World
 from gbmlbench.rules import Encoding, Examples, RuleSet
 from gbmlbench.rules.compaction import compact

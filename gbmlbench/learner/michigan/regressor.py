@@ -16,11 +16,11 @@ from gbmlbench.credit.linear import Computed, LinearFitter
 from gbmlbench.errors import NotApplicable
 from gbmlbench.ga import Meter
 from gbmlbench.learner import inputs
-from gbmlbench.learner.assembly import Assembly
 from gbmlbench.learner.classifier import Learner
 from gbmlbench.learner.configurable import rng_from
 from gbmlbench.learner.genetic import Represented, decode
-from gbmlbench.learner.system import System
+from gbmlbench.learner.michigan.assembly import Assembly
+from gbmlbench.learner.michigan.system import System
 from gbmlbench.rules import Examples, Schema
 from gbmlbench.rules.linear import LinearRules, numeric_positions
 from gbmlbench.settings import Count, NonNegative, Positive, Rate

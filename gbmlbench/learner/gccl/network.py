@@ -9,7 +9,7 @@ from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled
 from gbmlbench.credit.coverage import CoverageFilter
 from gbmlbench.ga import Meter
 from gbmlbench.ga.demes import Demes
-from gbmlbench.learner.suffrage import Node
+from gbmlbench.learner.gccl.suffrage import Node
 
 
 class Cover(NamedTuple):

@@ -17,9 +17,9 @@ from gbmlbench.ga.evolution import Breeder
 from gbmlbench.learner.classifier import Model
 from gbmlbench.learner.engine import Engine, Shelf
 from gbmlbench.learner.genetic import Genetic, Strata, decode
-from gbmlbench.learner.lists import Niches, Run, evolve, populate
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.learner.policies import PolicyJudge, draw_actions
+from gbmlbench.learner.pittsburgh.lists import Niches, Run, evolve, populate
+from gbmlbench.learner.pittsburgh.policies import PolicyJudge, draw_actions
 from gbmlbench.learner.sequential import Reactive, Sequential, Snapshot
 from gbmlbench.learner.world import MazeWorld, World
 from gbmlbench.rules import Encoding, Examples, RuleSet

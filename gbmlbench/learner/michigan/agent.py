@@ -11,7 +11,7 @@ from gbmlbench.compiled.arrays import copy, fill
 from gbmlbench.credit.backup import Backup
 from gbmlbench.credit.online import DelayedCredit
 from gbmlbench.ga import Meter
-from gbmlbench.learner.system import System
+from gbmlbench.learner.michigan.system import System
 from gbmlbench.learner.world import Environment, Test, World, runnable
 from gbmlbench.rules import RuleSet
 

@@ -12,9 +12,9 @@ from gbmlbench.ga.meter import UNLIMITED
 from gbmlbench.learner import inputs
 from gbmlbench.learner.classifier import Watch
 from gbmlbench.learner.configurable import rng_from
-from gbmlbench.learner.lists import Run
-from gbmlbench.learner.pittsburgh import Pittsburgh, best_list, slices
-from gbmlbench.learner.stream import check_classes, stream_examples
+from gbmlbench.learner.michigan.stream import check_classes, stream_examples
+from gbmlbench.learner.pittsburgh.learner import Pittsburgh, best_list, slices
+from gbmlbench.learner.pittsburgh.lists import Run
 from gbmlbench.rules import Encoding, Examples
 
 

@@ -14,7 +14,7 @@ from gbmlbench.ga import Meter, Pool
 from gbmlbench.ga.evolution import Breeder
 from gbmlbench.ga.mating import Strings
 from gbmlbench.learner.classifier import Model
-from gbmlbench.learner.competition import Breeding, Competition, Plan, Record, evolve
+from gbmlbench.learner.gccl.competition import Breeding, Competition, Plan, Record, evolve
 from gbmlbench.learner.genetic import Genetic, decode
 from gbmlbench.learner.parts import PartChoice
 from gbmlbench.rules import Encoding, Examples, RuleSet

@@ -12,7 +12,7 @@ from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Meter
 from gbmlbench.ga.demes import Demes
 from gbmlbench.learner.engine import Engine, Shelf
-from gbmlbench.learner.policies import PolicyJudge
+from gbmlbench.learner.pittsburgh.policies import PolicyJudge
 from gbmlbench.rules.operators import NO_CLASS
 
 _MEMORY, _AGREEMENT = 15, 0.005  # Niches end once their accuracies, over so many generations, are this close.

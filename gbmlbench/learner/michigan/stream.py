@@ -15,7 +15,7 @@ from gbmlbench.ga.mutation import PerGene
 from gbmlbench.learner import inputs
 from gbmlbench.learner.configurable import rng_from
 from gbmlbench.learner.genetic import decode
-from gbmlbench.learner.system import System, train
+from gbmlbench.learner.michigan.system import System, train
 from gbmlbench.rules import Examples, RuleSet, Schema
 from gbmlbench.rules.schema import UNSEEN
 

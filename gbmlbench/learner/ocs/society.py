@@ -6,9 +6,9 @@ from gbmlbench.compiled import Cells, Floats, Ints, Rng, Words, bits, compiled, 
 from gbmlbench.compiled.arrays import copy, fill, highest, lowest
 from gbmlbench.credit.online import REWARD
 from gbmlbench.ga import Meter
-from gbmlbench.learner.discovery import GA, Nursery
-from gbmlbench.learner.organizations import Organizations
-from gbmlbench.learner.probation import NoProbation, Probation
+from gbmlbench.learner.michigan.discovery import GA, Nursery
+from gbmlbench.learner.michigan.probation import NoProbation, Probation
+from gbmlbench.learner.ocs.organizations import Organizations
 from gbmlbench.learner.world import Environment
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members

@@ -9,13 +9,13 @@ from gbmlbench.compiled import Rng
 from gbmlbench.credit import OnlineCredit
 from gbmlbench.errors import NotApplicable
 from gbmlbench.ga.selection import TournamentSize
-from gbmlbench.learner import exploration
 from gbmlbench.learner.configurable import Configurable
-from gbmlbench.learner.deletion import LANES, Deletion
-from gbmlbench.learner.discovery import GA, Nursery, Subsumption
+from gbmlbench.learner.michigan import exploration
+from gbmlbench.learner.michigan.deletion import LANES, Deletion
+from gbmlbench.learner.michigan.discovery import GA, Nursery, Subsumption
+from gbmlbench.learner.michigan.probation import probation_for
+from gbmlbench.learner.michigan.system import System, populate
 from gbmlbench.learner.parts import PartChoice
-from gbmlbench.learner.probation import probation_for
-from gbmlbench.learner.system import System, populate
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.settings import Count, NonNegative, Probability, Whole

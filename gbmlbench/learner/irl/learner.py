@@ -12,8 +12,8 @@ from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
 from gbmlbench.learner.classifier import Model
-from gbmlbench.learner.generalising import GeneralisingSearch
 from gbmlbench.learner.genetic import DontCare, Genetic, decode
+from gbmlbench.learner.irl.generalising import GeneralisingSearch
 from gbmlbench.learner.parts import PartChoice
 from gbmlbench.rules import Examples, Representation, RuleSet
 from gbmlbench.rules.row_index import RowIndex

@@ -1,0 +1,1 @@
+"""Iterative rule learning: the loop, and the searches for one rule."""

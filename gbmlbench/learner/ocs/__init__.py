@@ -1,0 +1,1 @@
+"""The organizational classifier system: its population and its loop."""

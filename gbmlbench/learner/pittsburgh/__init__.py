@@ -1,0 +1,1 @@
+"""Pittsburgh learning: the settings, and the loops over decision lists."""
