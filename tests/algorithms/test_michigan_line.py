@@ -12,7 +12,7 @@ from gbmlbench.compiled import Rng, bits
 from gbmlbench.credit.backup import BucketBrigade, QLearning
 from gbmlbench.data import load_tasks
 from gbmlbench.errors import NotApplicable, SettingError
-from gbmlbench.learner.michigan.exploration import EpsilonGreedy, Roulette
+from gbmlbench.learner.exploration import EpsilonGreedy, Roulette
 from gbmlbench.learner.world import EPISODES, MazeWorld
 from gbmlbench.rules.compaction import unmatched_share
 

@@ -8,8 +8,8 @@ from scipy.stats import chisquare
 from gbmlbench.compiled import Rng, bits
 from gbmlbench.credit.accuracy import Accuracy, SupervisedAccuracy
 from gbmlbench.credit.online import power
+from gbmlbench.learner.deletion import LANES, NicheDeletion, choose_victim
 from gbmlbench.learner.inputs import as_examples
-from gbmlbench.learner.michigan.deletion import LANES, NicheDeletion, choose_victim
 from gbmlbench.rules import Encoding, Schema
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.rules.ternary import Ternary

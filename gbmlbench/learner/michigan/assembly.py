@@ -9,9 +9,9 @@ from gbmlbench.compiled import Rng
 from gbmlbench.credit import OnlineCredit
 from gbmlbench.errors import NotApplicable
 from gbmlbench.ga.selection import TournamentSize
+from gbmlbench.learner import exploration
 from gbmlbench.learner.configurable import Configurable
-from gbmlbench.learner.michigan import exploration
-from gbmlbench.learner.michigan.deletion import LANES, Deletion
+from gbmlbench.learner.deletion import LANES, Deletion
 from gbmlbench.learner.michigan.discovery import GA, Nursery, Subsumption
 from gbmlbench.learner.michigan.probation import probation_for
 from gbmlbench.learner.michigan.system import System, populate

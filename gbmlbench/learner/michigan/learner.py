@@ -14,10 +14,10 @@ from gbmlbench.errors import NotApplicable, SettingError
 from gbmlbench.ga import Meter
 from gbmlbench.ga.selection import Random as RandomSelection
 from gbmlbench.learner.classifier import Model
+from gbmlbench.learner.exploration import EpsilonGreedy, Exploration, Random
 from gbmlbench.learner.genetic import Genetic
 from gbmlbench.learner.michigan.agent import Agent, RoulettePolicy
 from gbmlbench.learner.michigan.assembly import Assembly
-from gbmlbench.learner.michigan.exploration import EpsilonGreedy, Exploration, Random
 from gbmlbench.learner.michigan.stream import Stream, feed, rules_of
 from gbmlbench.learner.michigan.system import System
 from gbmlbench.learner.parts import PartChoice, lacking

@@ -7,9 +7,9 @@ from gbmlbench.compiled import Cells, Floats, Ints, Rng, bits, compiled, part
 from gbmlbench.credit import OnlineCredit
 from gbmlbench.credit.online import REWARD
 from gbmlbench.ga import Meter
-from gbmlbench.learner.michigan.deletion import Deletion, choose_victim
+from gbmlbench.learner.deletion import Deletion, choose_victim
+from gbmlbench.learner.exploration import Exploration
 from gbmlbench.learner.michigan.discovery import GA, Nursery, Subsumption
-from gbmlbench.learner.michigan.exploration import Exploration
 from gbmlbench.learner.michigan.probation import NoProbation, Probation
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members, Population

@@ -6,7 +6,7 @@ import numpy as np
 
 from gbmlbench.compiled import Floats, Rng, compiled, part
 from gbmlbench.compiled.arrays import fill
-from gbmlbench.learner.michigan.exploration import spin
+from gbmlbench.learner.exploration import spin
 from gbmlbench.registry import replacements
 from gbmlbench.rules.population import Population
 from gbmlbench.settings import Probability, Whole
