@@ -10,6 +10,7 @@ from gbmlbench.rules.encoding import Encoding
 from gbmlbench.rules.rule_index import RuleIndex
 
 NO_SLOT = -1
+_AT_ONCE = 4
 _COPIES, _DISTINCT, _WORDS_USED, _TIME = range(4)
 
 
@@ -24,13 +25,25 @@ class Members(NamedTuple):
 
     @staticmethod
     def of(population: "Population") -> "Members":
-        slots = np.zeros(len(population.fitness), np.int64)
+        slots = np.zeros(len(population.fitness) + _AT_ONCE, np.int64)
         return Members(np.zeros_like(population.alive), slots, np.zeros(len(slots)), np.zeros(1, np.int64))
 
     def refresh(self) -> int:
         """Bring `slots` up to date with `bitset`, and return how many there are."""
-        self.size[0] = bits.members(self.bitset, self.listed)
-        return int(self.size[0])
+        size = 0
+        for i in range(len(self.bitset)):
+            # A few at a time, past the word's last if need be, since a branch for each is mispredicted.
+            word = self.bitset[i]
+            position, size = size, size + bits.popcount(word)
+            while True:
+                for step in range(_AT_ONCE):
+                    self.listed[np.uint64(position + step)] = 64 * i + bits.lowest_bit(word)
+                    word = bits.without_lowest(word)
+                position += _AT_ONCE
+                if position >= size:
+                    break
+        self.size[0] = size
+        return size
 
     def slots(self) -> Ints:
         return self.listed[: self.size[0]]

@@ -41,5 +41,14 @@ class RuleIndex(NamedTuple):
 
     def narrow(self, example: Cells, slots: Words) -> None:
         """Remove from `slots` those whose rule does not match the example."""
-        for attribute in range(len(example)):
-            bits.intersect(slots, self.admitting[self.first_cell[attribute] + example[attribute]])
+        for attribute in range(0, len(example), 4):
+            first, second = self.row(example, attribute), self.row(example, attribute + 1)
+            third, fourth = self.row(example, attribute + 2), self.row(example, attribute + 3)
+            for i in range(len(slots)):
+                slots[i] &= first[i] & second[i] & third[i] & fourth[i]
+
+    def row(self, example: Cells, attribute: int) -> Words:
+        """The slots that admit the example's value. Past the last attribute, that one's."""
+        attribute = min(attribute, len(example) - 1)
+        slots: Words = self.admitting[self.first_cell[attribute] + example[attribute]]
+        return slots

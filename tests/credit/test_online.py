@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from gbmlbench.compiled import Rng, bits
+from gbmlbench.compiled import Rng, bits, compiled, part
+from gbmlbench.compiled.arrays import copy
 from gbmlbench.credit.accuracy import Accuracy, SupervisedAccuracy
 from gbmlbench.credit.online import power
-from gbmlbench.learner.deletion import LANES, NicheDeletion, choose_victim
+from gbmlbench.learner.deletion import NicheDeletion
 from gbmlbench.learner.inputs import as_examples
+from gbmlbench.learner.michigan.wheel import Wheel
 from gbmlbench.rules import Encoding, Schema
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.rules.ternary import Ternary
@@ -61,20 +65,67 @@ def test_power(base, exponent):
     assert power(base, exponent) == pytest.approx(base**exponent, rel=1e-12, abs=0)
 
 
-def test_deletion_follows_the_published_votes():
+@part
+class Unusual(NamedTuple):
+    """Votes that fall as the mean rises, for the rules above it."""
+
+    unused: int = 0
+
+    def vote(self, population, slot, mean_fitness):
+        return abs(population.fitness[slot] - mean_fitness * population.numerosity[slot])
+
+
+def published_votes(population):
+    copies = population.numerosity[:150]
+    each, mean = population.fitness[:150] / np.maximum(copies, 1), population.fitness.sum() / copies.sum()
+    is_weak = (population.experience[:150] >= 20) & (each < 0.1 * mean)
+    return population.niche_size[:150] * copies * np.where(is_weak, mean / np.maximum(each, 1e-9), 1)
+
+
+def unusual_votes(population):
+    return abs(population.fitness - population.numerosity * population.fitness.sum() / population.copies())[
+        :150
+    ]
+
+
+@compiled
+def draw_many(wheel, population, state, starts_round, victims, rng):
+    for i in range(len(victims)):
+        copy(state[0], wheel.state)
+        copy(state[1], wheel.votes)
+        victims[i] = wheel.draw(population, starts_round, rng)
+
+
+@pytest.mark.parametrize(
+    ("deletion", "votes_of"), [(NicheDeletion(), published_votes), (Unusual(), unusual_votes)]
+)
+@pytest.mark.parametrize(("last_mean", "deleted"), [(0.01, 0), (0.5, 0), (3.0, 0), (0.4, 1), (0.4, 30)])
+def test_each_deletion_of_a_round_follows_the_votes_of_that_moment(deletion, votes_of, last_mean, deleted):
     population, random = population_of(150), np.random.default_rng(0)
     for slot in range(150):
         population.add_copies(slot, int(random.integers(3)))
     population.niche_size[:150] = random.uniform(1, 5, 150)
     population.experience[:150] = random.integers(40, size=150)
-    population.fitness[:150] = random.choice([0.02, 1.0], 150)
+    population.fitness[:150] = random.choice([0.005, 0.07, 1.0], 150)
     population.remove_copies(70, int(population.numerosity[70]))
-    alive = np.flatnonzero(population.numerosity)
-    copies, each = population.numerosity[alive], population.fitness[alive] / population.numerosity[alive]
-    mean = population.fitness.sum() / copies.sum()
-    is_weak = (population.experience[alive] >= 20) & (each < 0.1 * mean)
-    votes = population.niche_size[alive] * copies * np.where(is_weak, mean / each, 1)
-    rng, sums = Rng.seeded(0), np.zeros(LANES)
-    victims = [choose_victim(population, NicheDeletion(), sums, rng) for _ in range(20_000)]
-    counts = np.bincount(victims, minlength=150)[alive]
-    assert chisquare(counts, votes / votes.sum() * len(victims)).pvalue > 0.001
+    wheel, rng, victims = Wheel.of(deletion), Rng.seeded(0), np.zeros(100_000, np.int64)
+    wheel.state[:], copies = last_mean, population.copies()
+    for number in range(deleted):
+        wheel.delete(population, number == 0, rng)
+    assert population.copies() == copies - deleted
+    draw_many(wheel, population, (wheel.state.copy(), wheel.votes.copy()), deleted == 0, victims, rng)
+    votes, counts = votes_of(population), np.bincount(victims, minlength=150)
+    assert not counts[votes == 0].any()
+    assert chisquare(counts[votes > 0], votes[votes > 0] / votes.sum() * len(victims)).pvalue > 0.001
+
+
+@given(st.lists(st.booleans(), min_size=128, max_size=128) | st.sampled_from([[True] * 128, [False] * 128]))
+def test_members_are_listed_in_order(present):
+    chosen = Members.of(population_of(128))._replace(bitset=bits.pack(np.array(present)))
+    assert refreshed(chosen) == sum(present)
+    assert chosen.slots().tolist() == np.flatnonzero(present).tolist()
+
+
+@compiled
+def refreshed(chosen):
+    return chosen.refresh()

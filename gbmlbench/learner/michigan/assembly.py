@@ -11,10 +11,11 @@ from gbmlbench.errors import NotApplicable
 from gbmlbench.ga.selection import TournamentSize
 from gbmlbench.learner import exploration
 from gbmlbench.learner.configurable import Configurable
-from gbmlbench.learner.deletion import LANES, Deletion
+from gbmlbench.learner.deletion import Deletion
 from gbmlbench.learner.michigan.discovery import GA, Nursery, Subsumption
 from gbmlbench.learner.michigan.probation import probation_for
 from gbmlbench.learner.michigan.system import System, populate
+from gbmlbench.learner.michigan.wheel import Wheel
 from gbmlbench.learner.parts import PartChoice
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import Members, Population
@@ -78,7 +79,7 @@ class Assembly(Configurable):
             subsumption=Subsumption(
                 int(self.subsumption_threshold), bool(self.ga_subsumption), bool(self.action_set_subsumption)
             ),
-            deletion=self.part("replacement"),
+            wheel=Wheel.of(self.part("replacement")),
             population_size=size,
             min_actions=min_actions,
             weak_match_set=float(self.weak_match_set),
@@ -90,7 +91,6 @@ class Assembly(Configurable):
             previous=Members.of(population),
             nursery=Nursery.of(encoding, size),
             values=np.zeros((2, actions)),
-            sums=np.zeros(LANES),
             record=np.zeros(2, np.int64),
         )._replace(**parts)
 

@@ -7,10 +7,10 @@ from gbmlbench.compiled import Cells, Floats, Ints, Rng, bits, compiled, part
 from gbmlbench.credit import OnlineCredit
 from gbmlbench.credit.online import REWARD
 from gbmlbench.ga import Meter
-from gbmlbench.learner.deletion import Deletion, choose_victim
 from gbmlbench.learner.exploration import Exploration
 from gbmlbench.learner.michigan.discovery import GA, Nursery, Subsumption
 from gbmlbench.learner.michigan.probation import NoProbation, Probation
+from gbmlbench.learner.michigan.wheel import Wheel
 from gbmlbench.rules import Encoding
 from gbmlbench.rules.population import NO_SLOT, Members, Population
 
@@ -29,7 +29,7 @@ class System(NamedTuple):
     ga: GA
     probation: Probation | NoProbation
     subsumption: Subsumption
-    deletion: Deletion
+    wheel: Wheel
     population_size: int
     min_actions: int
     weak_match_set: float  #: Cover if the match set's fitness is below this share of the mean rule's.
@@ -41,7 +41,6 @@ class System(NamedTuple):
     previous: Members  #: The last step's niche, in a sequential task.
     nursery: Nursery
     values: Floats  #: Two rows: the value of each action, and scratch.
-    sums: Floats
     record: Ints  #: How many trials have been wrong, and how many right.
 
     def trial(self, example: Cells, label: int, rng: Rng) -> None:
@@ -187,9 +186,9 @@ class System(NamedTuple):
 
     def make_room(self, rng: Rng, spare: int) -> None:
         """A deleted rule leaves every set at once, so that the next rule in its slot gets none of its pay."""
-        while self.population.copies() + spare > self.population_size:
-            victim = choose_victim(self.population, self.deletion, self.sums, rng)
-            if self.population.remove_copies(victim, 1):
+        for deleted in range(self.population.copies() + spare - self.population_size):
+            victim = self.wheel.delete(self.population, deleted == 0, rng)
+            if victim != NO_SLOT:
                 bits.discard(self.match_set.bitset, victim)
                 bits.discard(self.niche.bitset, victim)
                 bits.discard(self.previous.bitset, victim)
