@@ -16,7 +16,6 @@ from gbmlbench.runner.machine import check_lasting
 from gbmlbench.runner.plan import Plan
 from gbmlbench.store import Outcome, StoredRun, read_results
 from gbmlbench.store.export import write_runs_csv
-from gbmlbench.store.reader import check_run
 from gbmlbench.store.writer import locked
 from gbmlbench.suite import Suite
 
@@ -93,7 +92,7 @@ def repeat(
 ) -> StoredRun:
     """Do one run in this process, without Ray and without storing it. A learner's error is raised."""
     plan = Plan(suite if isinstance(suite, Suite) else Suite.load(suite))
-    check_run(plan.design(), algorithm, task, seed, fold)
+    plan.design().check_run(algorithm, task, seed, fold)
     pair = next(pair for pair in plan.pairs if (pair.algorithm, pair.task_label) == (algorithm, task))
     fold = pair.job.first_run[1] if fold is None else fold
     try:

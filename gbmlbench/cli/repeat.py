@@ -25,7 +25,7 @@ def repeat(
 ) -> None:
     """Do one run again in this process, without Ray, and compare it with the stored one."""
     from gbmlbench import api
-    from gbmlbench.store.reader import read_design
+    from gbmlbench.store.queries import read_design
     from gbmlbench.suite import Suite
 
     design = read_design(folder)

@@ -11,7 +11,7 @@ from gbmlbench.data.limits import check_size
 from gbmlbench.data.partitions import checked_folds, read_folds
 from gbmlbench.data.problem import Concept, Problem, all_cases
 from gbmlbench.data.protocols import CrossValidation, FixedFolds, WholeProblem
-from gbmlbench.data.sampling import FreshSamples
+from gbmlbench.data.sampling import FreshSamples, one_sample
 from gbmlbench.data.task import Task
 from gbmlbench.errors import InputError, SettingError
 from gbmlbench.settings import Count, Whole
@@ -28,6 +28,7 @@ class Evaluation:
     protocol: Literal["cross-validation", "whole"] | None = None
     train_size: Count | None = None
     test_size: Count | None = None
+    sample_size: Count | None = None  #: Make a large generated problem a data set of this many rows.
 
     def refuse(self, keys: tuple[str, ...], cause: str) -> None:
         """A setting that would be ignored is an error."""
@@ -41,7 +42,12 @@ def task_of(source: Dataset | Problem, how: Evaluation, default_folds: int) -> T
         name, source = type(source).__name__, all_cases(source)
         if source.labels.nunique() < 2:
             raise InputError(f"{name} has a single class, {source.labels[0]!r}")
-    return _finite(source, how, default_folds) if isinstance(source, Dataset) else _sampled(source, how)
+    if isinstance(source, Dataset):
+        how.refuse(("sample_size",), f"all {len(source.labels):,} rows of this task are used")
+        return _finite(source, how, default_folds)
+    if how.sample_size:
+        return _finite(one_sample(source, how.sample_size), how, default_folds)
+    return _sampled(source, how)
 
 
 def _finite(data: Dataset, how: Evaluation, default_folds: int) -> Task:
@@ -72,7 +78,7 @@ def _finite(data: Dataset, how: Evaluation, default_folds: int) -> Task:
 
 def _sampled(problem: Problem, how: Evaluation) -> Task:
     cause = f"the problem has noise or more than {MAX_ENUMERATED:,} cases, and is tested on fresh samples"
-    how.refuse(("folds", "protocol"), cause)
+    how.refuse(("folds", "protocol"), f"{cause}; set `sample_size` to cross-validate it")
     cases = problem.n_cases()
     train_size = how.train_size or problem.default_train_size()
     test_size = how.test_size or (_TEST_SIZE if cases is None else min(_TEST_SIZE, max(1, cases // 10)))

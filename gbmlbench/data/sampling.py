@@ -1,14 +1,16 @@
-"""The protocol for large generated problems: new training and test samples for each seed."""
+"""Samples of large generated problems: new ones for each seed, or one that serves as a data set."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from gbmlbench.data.dataset import Dataset, listed
 from gbmlbench.data.fingerprint import fingerprint
+from gbmlbench.data.limits import check_size
 from gbmlbench.data.problem import Cases, Problem, tabulate
 from gbmlbench.data.streams import stream
 from gbmlbench.data.task import Split, TaskInfo
@@ -45,6 +47,26 @@ class FreshSamples:
         test = self.problem.sample(stream("test sample", seed), self.test_size)
         train = _sample_avoiding(self.problem, stream("training sample", seed), self.train_size, test[0])
         return Split(*tabulate(self.problem, *train), *tabulate(self.problem, *test), test_rows=None)
+
+
+def one_sample(problem: Problem, size: int) -> Dataset:
+    """The same rows for every seed. If a case always has the same class, none is drawn twice."""
+    check_size("sample_size", size, len(problem.attributes()))
+    rng, possible = stream("one sample"), problem.n_cases()
+    if possible and size > possible // 2:
+        raise SettingError("sample_size", f"should be at most {possible // 2:,}, half of the problem's cases")
+    cases, classes = problem.sample(rng, size)
+    for _ in range(_MOST_REDRAWS):
+        again = np.flatnonzero(pd.DataFrame(cases).duplicated()) if possible else ()
+        if not len(again):
+            break
+        cases[again], classes[again] = problem.sample(rng, len(again))
+    else:
+        raise SettingError("sample_size", "the problem draws too few different cases; make it smaller")
+    inputs, labels = tabulate(problem, cases, classes)
+    if labels.nunique() < 2:
+        raise SettingError("sample_size", f"gives a single class, {labels[0]!r}; make it larger")
+    return Dataset(inputs, labels.cat.remove_unused_categories(), group=problem.group)
 
 
 def _sample_avoiding(

@@ -75,7 +75,7 @@ class Analysis:
     def mean_ranks(self) -> "pd.Series[float]":
         """Best first. They need no test, so one task is enough."""
         ranks = task_ranks(self.scores, lower_is_better=self.metric.lower_is_better)
-        return ranks.mean().dropna().sort_values(kind="stable")
+        return ranks.mean().dropna().sort_index().sort_values(kind="stable")
 
     @cached_property
     def algorithms(self) -> list[str]:

@@ -14,7 +14,10 @@ _HEADERS = {  # By role, in order of preference.
     "repeat": ("repeat", "repetition", "run"),
     "fold": ("fold",),
 }
-_LONG_ONLY = ("status", "message", "family", "censored")
+TEXTS = ("message", "tuned", "family", "task_kind", "task_group")
+FLAGS = ("censored", "representative")
+BLANK = ("", "nan", "na", "#n/a", "null")  #: The ways to write no score, in lower case.
+_LONG_ONLY = ("status", *TEXTS, *FLAGS)
 _NOT_METRICS = ("n_train", "n_test")
 
 

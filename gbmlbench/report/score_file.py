@@ -1,17 +1,17 @@
 """Read anybody's CSV file of scores, wide or long."""
 
-import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gbmlbench.data.delimited import Table, read_table
 from gbmlbench.errors import InputError
 from gbmlbench.report.faults import Faults
 from gbmlbench.report.gaps import with_absent_runs
-from gbmlbench.report.score_columns import Columns, find_columns
-from gbmlbench.report.study import UNKNOWN_KIND, UNNAMED_METRIC, Study
+from gbmlbench.report.score_clutter import without_clutter
+from gbmlbench.report.score_columns import BLANK, FLAGS, TEXTS, Columns, find_columns
+from gbmlbench.report.score_labels import kinds_of, stated
+from gbmlbench.report.study import UNNAMED_METRIC, Study
 from gbmlbench.report.wording import listing
 from gbmlbench.stats.aggregation import STATUSES
 from gbmlbench.stats.metrics import MAIN_METRICS
@@ -21,19 +21,14 @@ LIMITS = {"algorithm": 200, "task": 10_000}
 MAX_CELLS = 100_000
 MAX_NAME = 200
 
-_BLANK = ("", "nan", "na", "#n/a", "null")
-_SUMMARY = r"(?i)((overall|grand) )?(mean|average|avg\.?|median|total|sum|(mean |average |avg\.? )?ranks?):?"
-_KIND_OF = {metric: kind for kind, metric in reversed(MAIN_METRICS.items())}
-
 
 def read_scores(path: Path, metric: str | None) -> Study:
     """`metric` picks a column of a long file, and names the scores of a wide one."""
     table = read_table(path)
     columns = find_columns(table, metric)
     _check_size(table, columns)
-    table, rows = _without_summary_rows(table, columns)
-    columns, others = _without_other_columns(table, columns)
-    notes = [f"Ignored in {path.name}: {listing(rows + others)}."] if rows + others else []
+    table, columns, ignored = without_clutter(table, columns)
+    notes = [f"Ignored in {path.name}: {listing(ignored)}."] if ignored else []
     faults = Faults(path)
     keys, scores = _keys(table, columns, faults), _scores(table, columns, faults)
     skipped = table.cells[list(columns.scores.values())].apply(lambda cells: cells.str.lower() == "skipped")
@@ -49,60 +44,17 @@ def read_scores(path: Path, metric: str | None) -> Study:
             for name in scores.columns
         )
     faults.refuse()
-    kinds = _kinds(runs, metrics)
-    families = _families(runs, path)
-    main_metrics = {kind: MAIN_METRICS.get(kind, metrics[0]) for kind in kinds.values()}
-    return Study(path.name, with_absent_runs(runs), kinds, main_metrics, notes, families)
-
-
-def _without_summary_rows(table: Table, columns: Columns) -> tuple[Table, list[str]]:
-    """A row of means would count as one more task."""
-    tasks = table.cells[columns.roles["task"]]
-    names = tasks.mask(tasks == "", table.cells.iloc[:, 0])
-    rows = names.str.fullmatch(_SUMMARY)
-    if rows.all():
-        raise InputError(
-            f"{table.path}: every row is a summary, such as {names.iloc[0]!r}; give each task's scores"
-        )
-    return Table(table.path, table.cells[~rows]), [
-        f"the summary row {name!r}" for name in names[rows].unique()
-    ]
-
-
-def _without_other_columns(table: Table, columns: Columns) -> tuple[Columns, list[str]]:
-    """In a wide file, a column of means or of remarks would count as one more algorithm."""
-    if "algorithm" in columns.roles or table.cells.duplicated(list(columns.roles.values())).any():
-        return columns, []
-    remarks = [name for name in columns.scores if _holds_remarks(table.cells[name])]
-    plain = [name for name in columns.scores if name not in remarks and not re.fullmatch(_SUMMARY, name)]
-    if not plain:
-        return columns, []
-    means = [
-        name for name in columns.scores if name not in plain + remarks and _summarises(table, name, plain)
-    ]
-    kept = Columns(columns.roles, {name: name for name in columns.scores if name not in remarks + means})
-    return kept, [f"the text column {name!r}" for name in remarks] + [
-        f"the summary column {name!r}" for name in means
-    ]
-
-
-def _holds_remarks(cells: "pd.Series[str]") -> bool:
-    """Words only, and none of them a failed attempt at a score."""
-    filled = cells[~cells.str.lower().isin(_BLANK)]
-    attempts = filled.str.contains(
-        r"(?i)^\W*(?:\d|$)|^\W?(?:inf|infinity|n/a|skipped|pending|failed|timeout|error)$"
+    kinds = kinds_of(runs, metrics, path)
+    return Study(
+        name=path.name,
+        runs=with_absent_runs(runs),
+        kinds=kinds,
+        main_metrics={kind: MAIN_METRICS.get(kind, metrics[0]) for kind in kinds.values()},
+        notes=notes,
+        families=stated(runs, "algorithm", "family", path),
+        representatives=set(runs["algorithm"][runs["representative"]] if "representative" in runs else ()),
+        groups=stated(runs, "task", "task_group", path),
     )
-    return len(filled) > 0 and not attempts.any()
-
-
-def _summarises(table: Table, header: str, others: list[str]) -> bool:
-    """A baseline may well be called `mean`, so the numbers decide."""
-    if len(others) < 2:
-        return False
-    values = pd.concat([table.numbers(other) for other in others], axis=1)
-    column = table.numbers(header)
-    summaries = (values.mean(axis=1), values.median(axis=1), values.sum(axis=1))
-    return any(np.allclose(column, summary, rtol=0.006, equal_nan=True) for summary in summaries)
 
 
 def _check_size(table: Table, columns: Columns) -> None:
@@ -144,7 +96,7 @@ def _keys(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
 
 def _scores(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
     cells = table.cells[list(columns.scores.values())]
-    empty = cells.apply(lambda column: column.str.lower().isin([*_BLANK, "skipped"]))
+    empty = cells.apply(lambda column: column.str.lower().isin([*BLANK, "skipped"]))
     percent = (cells.apply(lambda column: column.str.endswith("%")) | empty).all()
     if "algorithm" not in columns.roles:
         percent[:] = percent.all()  # 85% beside 85 could mean either.
@@ -170,37 +122,13 @@ def _scores(table: Table, columns: Columns, faults: Faults) -> pd.DataFrame:
 def _long_runs(
     table: Table, columns: Columns, runs: pd.DataFrame, skipped: "pd.Series[bool]", faults: Faults
 ) -> pd.DataFrame:
-    extra = {
-        role: table.cells[columns.roles[role]] for role in ("message", "family") if role in columns.roles
-    }
+    extra = {role: table.cells[columns.roles[role]] for role in TEXTS if role in columns.roles}
     status = pd.Series("", index=runs.index)
     if "status" in columns.roles:
         status = table.cells[columns.roles["status"]].str.lower()
         strange = status[~status.isin(["", *STATUSES])].map(repr).astype(str)
         faults.add("unknown status " + strange, f"A status is one of {', '.join(STATUSES)}.")
-    if "censored" in columns.roles:
-        runs["censored"] = (
-            table.cells[columns.roles["censored"]].str.lower().isin(["true", "yes", "1", "1.0"])
-        )
+    for role in (role for role in FLAGS if role in columns.roles):
+        runs[role] = table.cells[columns.roles[role]].str.lower().isin(["true", "yes", "1", "1.0"])
     runs = runs.assign(status=status.mask(skipped, "skipped"), **extra)
     return runs.sort_values([role for role in ("task", "algorithm", *RUN_IDS) if role in runs])
-
-
-def _kinds(runs: pd.DataFrame, metrics: list[str]) -> dict[str, str]:
-    """A task is of the first kind whose main metric it has scores for."""
-    main = [metric for metric in dict.fromkeys(MAIN_METRICS.values()) if metric in metrics]
-    if not main:
-        return dict.fromkeys(runs["task"].unique(), UNKNOWN_KIND)
-    scored = runs.groupby("task", sort=False)[main].count() > 0
-    usual = str(scored.sum().idxmax())
-    metric = scored.idxmax(axis=1).astype(str).where(scored.any(axis=1), usual)
-    return {str(task): _KIND_OF[name] for task, name in metric.items()}
-
-
-def _families(runs: pd.DataFrame, path: Path) -> dict[str, str]:
-    if "family" not in runs:
-        return {}
-    named = runs.loc[runs["family"] != "", ["algorithm", "family"]].drop_duplicates()
-    if twice := named["algorithm"][named["algorithm"].duplicated()].tolist():
-        raise InputError(f"{path}: more than one family is given for {listing(map(repr, twice))}")
-    return dict(zip(named["algorithm"], named["family"], strict=True))

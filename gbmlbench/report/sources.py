@@ -57,6 +57,8 @@ def _merge(studies: dict[Path, Study], metric: str | None) -> Study:
         families={
             label: family for study in parts_by_priority[::-1] for label, family in study.families.items()
         },
+        representatives={label for study in parts for label in study.representatives},
+        groups={task: group for study in parts_by_priority[::-1] for task, group in study.groups.items()},
         curves=pd.concat([study.curves for study in parts if len(study.curves)] or [pd.DataFrame()]),
         traces={
             name: pd.concat([study.traces[name] for study in parts if name in study.traces]).drop_duplicates()

@@ -27,13 +27,14 @@ class Study:
     main_metrics: dict[str, str]  #: By kind.
     notes: list[str] = field(default_factory=list)  #: What the reader had to decide.
     families: dict[str, str] = field(default_factory=dict)  #: By algorithm.
+    representatives: set[str] = field(default_factory=set)  #: Named beforehand to stand for their family.
+    groups: dict[str, str] = field(default_factory=dict)  #: By task: the problem that it is a variant of.
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
     traces: dict[str, pd.DataFrame] = field(default_factory=dict)
     algorithms: dict[str, AlgorithmInfo] = field(default_factory=dict)
     tasks: dict[str, TaskInfo] = field(default_factory=dict)
-    suites: list[tuple[str, dict[str, Any], dict[str, str]]] = field(
-        default_factory=list
-    )  #: With environments.
+    #: Each suite's name, keys and environment.
+    suites: list[tuple[str, dict[str, Any], dict[str, str]]] = field(default_factory=list)
     example_rules: list[Callable[[str, str], list[str] | None]] = field(default_factory=list)
 
     @property
@@ -50,6 +51,8 @@ def study_of(results: Results, folder: Path) -> Study:
         kinds=kinds,
         main_metrics={kind: MAIN_METRICS[kind] for kind in kinds.values()},
         families={label: info.family for label, info in results.algorithms.items()},
+        representatives={label for label, info in results.algorithms.items() if info.representative},
+        groups={task: info.group for task, info in results.tasks.items() if info.group},
         curves=results.curves,
         traces=results.traces,
         algorithms=results.algorithms,

@@ -61,9 +61,11 @@ def scale_of(values: ArrayLike) -> float | None:
 
 def formatter(values: ArrayLike) -> Callable[[float], str]:
     """Formats a column of lesser interest, such as rules or seconds, to three significant digits."""
-    scale = scale_of(values)
+    scale, is_huge = scale_of(values), bool((np.asarray(values, dtype=float) >= 1e8).any())
 
     def show(value: float) -> str:
+        if is_huge and value:
+            return number(value, 1e9)
         like = value if scale is None else scale
         return number(value, 10 * like if like > 1 else like)
 

@@ -14,8 +14,8 @@ from gbmlbench.runner.code import Code, CodeFinder, Import, entry_point_modules
 from gbmlbench.runner.job import Job, kind_of, perform
 from gbmlbench.runner.shipping import Shipment
 from gbmlbench.store import AlgorithmInfo
-from gbmlbench.store.design import Design
-from gbmlbench.store.reader import RunId, read_progress
+from gbmlbench.store.design import Design, RunId
+from gbmlbench.store.queries import read_progress
 from gbmlbench.suite import Entry, Recipe, Suite
 from gbmlbench.suite.recipe import class_at, is_rule_learner
 

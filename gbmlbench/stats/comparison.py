@@ -27,7 +27,7 @@ class Comparison:
     @property
     def mean_ranks(self) -> "pd.Series[float]":
         """Best first."""
-        return self.ranks.mean().sort_values(kind="stable")
+        return self.ranks.mean().sort_index(key=lambda names: names.astype(str)).sort_values(kind="stable")
 
     @property
     def p(self) -> float:

@@ -10,8 +10,12 @@ from gbmlbench.stats.within import RUN_IDS
 
 
 def budget_grid(curves: pd.DataFrame, per_decade: int) -> list[float]:
-    """Geometric budgets through the powers of ten, from the first checkpoint to beyond the last."""
-    first, last = np.log10(np.maximum([curves["matches"].min(), curves["matches"].max()], 1.0)) * per_decade
+    """Geometric budgets through the powers of ten, from the first checkpoint to beyond the last.
+
+    A model that cost nothing, such as the majority class, is there at every budget and starts none.
+    """
+    paid = curves["matches"][curves["matches"] > 0]
+    first, last = np.log10(np.fmax([paid.min(), paid.max()], 1.0)) * per_decade
     return [10.0 ** (step / per_decade) for step in range(int(np.ceil(first)), int(np.ceil(last)) + 1)]
 
 

@@ -5,7 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from gbmlbench.data.task import TaskInfo
+from gbmlbench.errors import InputError, unknown
 from gbmlbench.store.results import AlgorithmInfo
+
+RunId = tuple[int, int]  #: Seed and fold.
 
 
 @dataclass(frozen=True)
@@ -19,9 +22,24 @@ class Design:
     folds: dict[str, list[int]]  #: By task.
     keys: dict[str, dict[str, str]]  #: By algorithm, then by task.
 
-    def runs_of(self, task: str) -> list[tuple[int, int]]:
+    def runs_of(self, task: str) -> list[RunId]:
         """The seed and fold of each run of an algorithm on the task."""
         return [(seed, fold) for seed in range(self.suite["seeds"]) for fold in self.folds[task]]
+
+    def check_run(self, algorithm: str, task: str, seed: int | None, fold: int | None) -> None:
+        """Refuse a run that is no part of the suite."""
+        if algorithm not in self.algorithms:
+            raise InputError(unknown("algorithm", algorithm, self.algorithms))
+        if task not in self.tasks:
+            raise InputError(unknown("task", task, self.tasks))
+        for name, value, valid in (
+            ("seed", seed, range(self.suite["seeds"])),
+            ("fold", fold, self.folds[task]),
+        ):
+            if value is not None and value not in valid:
+                raise InputError(
+                    f"{task} has no {name} {value}; its {name}s go from {valid[0]} to {valid[-1]}"
+                )
 
     def to_json(self) -> str:
         """The text that a session keeps."""

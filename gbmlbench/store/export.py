@@ -6,13 +6,14 @@ import pandas as pd
 
 from gbmlbench.store.database import StoreError
 
+_NAMES = ("algorithm", "task", "message", "family", "task_group")
 _COUNTS = ("n_train", "n_test", "n_rules", "n_conditions", "matches", "evaluations")
 
 
 def write_runs_csv(runs: pd.DataFrame, folder: Path) -> Path:
     """Replace the file in one step, so that a reader never sees half of it."""
     table = runs.copy()
-    for name in ("algorithm", "task", "message"):  # a spreadsheet would run these as formulas
+    for name in table.columns.intersection(list(_NAMES)):  # a spreadsheet would run these as formulas
         table[name] = table[name].str.replace(r"^(?=\s*[=+\-@])", "'", regex=True)
     for name in table.columns.intersection(list(_COUNTS)):
         if (table[name].dropna() % 1 == 0).all():

@@ -14,7 +14,7 @@ class AlgorithmInfo:
     """One labelled entry of a suite."""
 
     use: str
-    family: str  #: michigan, pittsburgh, irl, gccl, baseline or plain.
+    family: str  #: Such as michigan; plain for a learner that is not built on this library.
     settings: dict[str, Any]  #: Every setting in force, defaults included.
     overrides: dict[str, dict[str, Any]]  #: Settings that differ on one task, by task.
     citation: str  #: Empty if there is none.
@@ -29,7 +29,8 @@ class Results:
 
     name: str
     #: One row a planned run: algorithm, task, seed, fold, status (ok, failed, timeout, skipped or
-    #: pending), message, n_train, n_test, and a column for each metric, NaN where it does not apply.
+    #: pending), message, n_train, n_test, a column for each metric (NaN where it does not apply), and
+    #: family, representative, task_kind and task_group.
     runs: pd.DataFrame
     #: One row a checkpoint: algorithm, task, seed, fold, matches, and the test score of the model as it
     #: stood then, under the metric's name. A run's last row is its final model.

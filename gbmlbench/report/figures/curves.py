@@ -17,15 +17,17 @@ from gbmlbench.report.figures.style import (
     plain_log_ticks,
 )
 
-_PANEL = (1.75, 1.3)
+_PANEL, _CROWDED_PANEL = (1.75, 1.3), (2.5, 2.3)  # Inches.
 _MOST_BANDS = 7  # More would hide the lines.
 
 
 @drawing
 def curves_by_algorithm(bands: pd.DataFrame, order: list[str], metric_label: str) -> Figure:
     """A panel for each algorithm, with the others in grey behind it."""
-    curves = dict(list(bands.groupby("algorithm")))
-    figure, panels = _panels([name for name in order if name in curves], bands, metric_label, share_y=True)
+    curves = {name: _corners(curve) for name, curve in bands.groupby("algorithm")}
+    figure, panels = _panels(
+        [name for name in order if name in curves], bands, metric_label, _PANEL, share_y=True
+    )
     for name, axes in panels.items():
         for other in curves.values():
             axes.step(other["matches"], other["mean"], where="post", color="#ccd2d8", linewidth=0.7, zorder=1)
@@ -36,16 +38,24 @@ def curves_by_algorithm(bands: pd.DataFrame, order: list[str], metric_label: str
 @drawing
 def curves_by_task(bands: pd.DataFrame, order: list[str], metric_label: str) -> Figure:
     """A panel for each task."""
-    figure, panels = _panels(list(bands["task"].unique()), bands, metric_label, share_y=False)
     drawn = set(bands["algorithm"])
+    size = _PANEL if len(drawn) <= _MOST_BANDS else _CROWDED_PANEL
+    figure, panels = _panels(list(bands["task"].unique()), bands, metric_label, size, share_y=False)
     looks = {name: look(position) for position, name in enumerate(order) if name in drawn}
     for (task, algorithm), curve in bands.groupby(["task", "algorithm"]):
-        _curve(panels[str(task)], curve, looks[str(algorithm)], band=len(looks) <= _MOST_BANDS)
+        _curve(panels[str(task)], _corners(curve), looks[str(algorithm)], band=len(looks) <= _MOST_BANDS)
     columns = _columns(len(panels))
     legend_below(
         list(panels.values())[(len(panels) - 1) // columns * columns], looks, max(4.0, 2.1 * columns)
     )
     return figure
+
+
+def _corners(curve: pd.DataFrame) -> pd.DataFrame:
+    """The same steps without the points at which nothing changes, which would only fill the file."""
+    changes = curve[["mean", "lower", "upper"]].diff().ne(0).any(axis=1)
+    changes.iloc[-1] = True
+    return curve[changes]
 
 
 def _curve(axes: Axes, curve: pd.DataFrame, style: dict[str, Any], *, band: bool) -> None:
@@ -63,12 +73,12 @@ def _columns(count: int) -> int:
 
 
 def _panels(
-    names: list[str], bands: pd.DataFrame, metric_label: str, *, share_y: bool
+    names: list[str], bands: pd.DataFrame, metric_label: str, size: tuple[float, float], *, share_y: bool
 ) -> tuple[Figure, dict[str, Axes]]:
     titles = [label(name, 24) for name in names]
     columns = _columns(len(names))
     rows = math.ceil(len(names) / columns)
-    width, height = _PANEL[0] + (0.2 if share_y else 0.5), _PANEL[1] + 0.4 + LINE * lines_in(titles)
+    width, height = size[0] + (0.2 if share_y else 0.5), size[1] + 0.4 + LINE * lines_in(titles)
     figure = Figure(figsize=(columns * width, rows * height))
     low, high = math.log10(bands["matches"].min()), math.log10(bands["matches"].max())
     decades = range(math.floor(low), math.ceil(high) + 1)
@@ -79,8 +89,8 @@ def _panels(
         place = (
             column / columns,
             1 - (row + 1) / rows,
-            _PANEL[0] / width / columns,
-            _PANEL[1] / height / rows,
+            size[0] / width / columns,
+            size[1] / height / rows,
         )
         axes = panels[name] = figure.add_axes(
             place, sharey=next(iter(panels.values()), None) if share_y else None

@@ -19,14 +19,20 @@ from gbmlbench.report.figures.style import (
 )
 from gbmlbench.report.wording import visible
 
+_LONGEST_SLANTED = 16
+
 
 @drawing
 def pairwise_matrix(effects: pd.DataFrame, texts: pd.DataFrame, significant: pd.DataFrame) -> Figure:
-    """Colour is the effect size, from -1 to 1. Columns are numbered if their names do not fit."""
+    """Colour is the effect size, from -1 to 1. Names of columns that do not fit slant, or become numbers."""
     rows, columns = row_labels(effects.index), [visible(name) for name in effects.columns]
     written = [text for text in texts.to_numpy().ravel() if text]
     width = 0.07 + 0.07 * max(len(line) for text in written for line in text.split("\n"))
-    if max(map(len, columns)) * 0.078 > width:
+    longest = max(map(len, columns))
+    slant: dict[str, Any] = {}
+    if width / 0.078 < longest <= _LONGEST_SLANTED:
+        slant = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
+    elif width / 0.078 < longest:
         columns = [f"({number})" for number in range(1, len(columns) + 1)]
         rows = [f"{name} {number}" for name, number in zip(rows, columns, strict=True)]
     height = max(row_height(rows), 0.1 + LINE * lines_in(written))
@@ -34,7 +40,7 @@ def pairwise_matrix(effects: pd.DataFrame, texts: pd.DataFrame, significant: pd.
     _heat_map(axes, effects, texts, significant.to_numpy(), cmap="RdBu", vmin=-2.2, vmax=2.2)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0)
     axes.xaxis.tick_top()
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **slant)
     axes.tick_params(length=0)
     return figure
 

@@ -26,6 +26,7 @@ _COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK)
 _MARKERS = "osD^vPX<>p*hd"
 _DASHES = ("-", "--", ":", "-.")
 _CJK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei")
+_PATH = re.compile(rb'<path d="[^"]*"')
 
 LINE = 0.145  #: Inches for one line of a label.
 Arguments = ParamSpec("Arguments")
@@ -53,7 +54,12 @@ def render(draw: Callable[[], Figure]) -> Drawing:
         box = figure.get_tightbbox().padded(0.06)
         figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
         figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
-    return Drawing(svg.getvalue(), pdf.getvalue(), box.width)
+    return Drawing(_PATH.sub(_shortened, svg.getvalue()), pdf.getvalue(), box.width)
+
+
+def _shortened(path: re.Match[bytes]) -> bytes:
+    """Matplotlib writes a line for each corner, to a millionth of a point. A hundredth is enough."""
+    return re.sub(rb"(\.\d\d)\d+", rb"\1", path[0]).replace(b" \n", b" ")
 
 
 @cache

@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gbmlbench.report.figures.point_names import name_points
 from gbmlbench.report.figures.style import (
     GREY,
     INK,
@@ -19,11 +20,13 @@ from gbmlbench.report.figures.style import (
     plot_area,
 )
 
+_FEW = 10
+
 
 @drawing
 def trade_off(points: pd.DataFrame, order: list[str], quality_label: str, cost_label: str) -> Figure:
     """`points` has `quality`, `cost` and `on_front` for each algorithm; `order` gives each its look."""
-    figure, axes = plot_area(4.4, 2.9)
+    figure, axes = plot_area(*((4.4, 2.9) if len(points) <= _FEW else (5.6, 3.8)))
     front = points[points["on_front"]].sort_values("cost")
     axes.step(front["cost"], front["quality"], where="post", color=GREY, linewidth=1.2, zorder=1)
     sns.scatterplot(
@@ -38,7 +41,9 @@ def trade_off(points: pd.DataFrame, order: list[str], quality_label: str, cost_l
     _cost_scale(axes, points["cost"])
     axes.margins(0.08)
     axes.grid()
-    legend_below(axes, looks, 4.8)
+    axes.set_axisbelow(True)
+    if not name_points(axes, {name: (points["cost"][name], points["quality"][name]) for name in looks}):
+        legend_below(axes, looks, 4.8)
     return figure
 
 

@@ -23,6 +23,7 @@ from gbmlbench.report.sections import (
     scores,
     settings,
     tasks,
+    tuning,
 )
 
 SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
@@ -37,6 +38,7 @@ SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
     "Practical equivalence": equivalence.section,
     "Families": families.section,
     "Effect of each factor": factors.section,
+    "Tuned settings": tuning.section,
     "Size and time": costs.section,
     "Learning curves": curves.section,
     "Adaptive crossover": over_time.crossover_section,

@@ -133,9 +133,7 @@ def _protocols(analysis: Analysis) -> Iterator[str]:
             f"Trained and tested on the same rows (protocol whole): {listing(whole)}. "
             "Those scores measure fit, not generalisation."
         )
-    groups = Counter(
-        info.group for task, info in tasks.items() if info.group and task in analysis.scores.index
-    )
+    groups = Counter(study.groups[task] for task in analysis.scores.index if task in study.groups)
     related = {group: count for group, count in groups.items() if count > 1}
     if analysis.comparison and 2 * sum(related.values()) > len(analysis.scores):
         yield (

@@ -15,6 +15,7 @@ from gbmlbench.stats.aggregation import finished_block
 
 _PER_DECADE = 4
 _MOST_PANELS = 24
+_MOST_TASKS = 36
 _PANELS_IN_A_FIGURE = 12
 
 
@@ -80,7 +81,7 @@ def _task_curves(analysis: Analysis, bands: pd.DataFrame) -> Iterator[Block]:
     tasks = [task for task in analysis.scores.index if task in drawn]
     names = analysis.algorithms[:_MOST_PANELS]
     figures: list[Block] = []
-    for number, start in enumerate(range(0, min(len(tasks), _MOST_PANELS), _PANELS_IN_A_FIGURE), 1):
+    for number, start in enumerate(range(0, min(len(tasks), _MOST_TASKS), _PANELS_IN_A_FIGURE), 1):
         page = bands[
             bands["task"].isin(tasks[start : start + _PANELS_IN_A_FIGURE]) & bands["algorithm"].isin(names)
         ]
@@ -91,7 +92,7 @@ def _task_curves(analysis: Analysis, bands: pd.DataFrame) -> Iterator[Block]:
             drawing = curves_by_task(page, analysis.algorithms, sentence_case(analysis.metric.label))
             figures.append(Figure(f"task-curves-{number}", caption, drawing))
     yield Details(
-        "Curves on each task" if len(tasks) <= _MOST_PANELS else f"Curves on the first {_MOST_PANELS} tasks",
+        "Curves on each task" if len(tasks) <= _MOST_TASKS else f"Curves on the first {_MOST_TASKS} tasks",
         figures,
     )
 

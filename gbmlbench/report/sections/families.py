@@ -18,8 +18,7 @@ def section(analysis: Analysis) -> Iterator[Block]:
     families = {name: study.families[name] for name in analysis.scores if name in study.families}
     if len(set(families.values())) < 2 or len(analysis.scores) < 2:
         return
-    named = [name for name, info in study.algorithms.items() if info.representative]
-    groups = {task: info.group for task, info in study.tasks.items() if info.group}
+    named, groups = study.representatives, study.groups
     chosen = representatives(
         analysis.scores, families, named=named, groups=groups, lower_is_better=analysis.metric.lower_is_better
     )
@@ -62,7 +61,7 @@ def _who(chosen: "pd.Series[str]") -> str:
     return listing((f"{name} on {counted(count, 'task')}" for name, count in counts.items()), 4)
 
 
-def _how(members: list[str], named: list[str]) -> str:
+def _how(members: list[str], named: set[str]) -> str:
     candidates = [name for name in members if name in named] or members
     if len(members) == 1:
         return "only member"

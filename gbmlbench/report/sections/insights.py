@@ -69,6 +69,7 @@ def inside_section(analysis: Analysis) -> Iterator[Block]:
         "The share of the optimal rule set that the rules hold exactly. That set is the smallest which is "
         "complete, correct and free of overlaps.",
         {"optimal_share": ("Optimal rules found", ".1%"), "n_rules": ("Rules", ",.0f")},
+        summarised=True,
     )
     yield from _table(
         analysis,

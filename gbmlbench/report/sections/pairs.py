@@ -1,6 +1,7 @@
 """The multi-comparison matrix, and the same pairs as a list."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -30,20 +31,25 @@ def section(analysis: Analysis) -> Iterator[Block]:
     )
     rows = [[Cell(a), *(cells.get((a, b), Cell("")) for b in names)] for a in names]
     adjusted = comparison.both_ways()["p_adjusted"].unstack().loc[names, names].rename_axis("p_adjusted")
-    yield Table("matrix", caption, ["", *names], rows, adjusted.reset_index(allow_duplicates=True))
-    drawn: list[Block] = (
-        [_figure(comparison, names, pairs, cells, caption)] if len(names) <= _MOST_DRAWN else []
-    )
-    if drawn and len(names) <= _MOST_IN_DETAIL:
-        drawn = [Details("The matrix as a figure", drawn)]
-    yield from drawn
+    table = Table("matrix", caption, ["", *names], rows, adjusted.reset_index(allow_duplicates=True))
+    if len(names) > _MOST_DRAWN:
+        yield table
+    elif len(names) > _MOST_IN_DETAIL:
+        yield _figure(comparison, names, pairs, cells, caption)
+        yield Details("The matrix with advantages, wins and p-values", [table])
+    else:
+        yield table
+        yield Details("The matrix as a figure", [_figure(comparison, names, pairs, cells, caption)])
     yield Details(
         "Every pair, with raw p-values and effect sizes", [pair_table("pairs", analysis, comparison)]
     )
 
 
 def pair_table(name: str, analysis: Analysis, comparison: Comparison) -> Table:
+    """In the order of the ranking. The better ranked of a pair comes first, unless there is a control."""
     alpha, adjusted = comparison.plan.alpha, comparison.omnibus is not None
+    names, control = list(comparison.mean_ranks.index), comparison.plan.control
+    order = combinations(names, 2) if control is None else ((control, b) for b in names if b != control)
     rows = [
         [
             Cell(pair["a"]),
@@ -55,7 +61,7 @@ def pair_table(name: str, analysis: Analysis, comparison: Comparison) -> Table:
             *([Cell(p_value(pair["p"], alpha))] if adjusted else []),
             Cell(p_value(pair["p_adjusted"], alpha), pair["significant"], tone=_tone(pair)),
         ]
-        for pair in comparison.pairs.to_dict("records")
+        for pair in comparison.both_ways().loc[list(order)].reset_index().to_dict("records")
     ]
     header = ["A", "B", "W/T/L", "Mean", "Median", "r", "p", *(["Adj. p"] if adjusted else [])]
     caption = (

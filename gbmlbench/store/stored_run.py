@@ -1,0 +1,82 @@
+"""Read one run, with its rules, predictions or traceback."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gbmlbench.errors import InputError
+from gbmlbench.store.database import connect
+from gbmlbench.store.design import Design
+from gbmlbench.store.outcome import Outcome
+from gbmlbench.store.queries import last_attempts, read_design
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """One run with everything that it left behind."""
+
+    algorithm: str
+    task: str
+    seed: int
+    fold: int
+    key: str
+    outcome: Outcome
+
+    def lines(self) -> list[str] | None:
+        """Its rules as IF-THEN lines, or None if the learner has none."""
+        if (lines := self.outcome.attached("lines")) is not None:
+            return list(json.loads(lines))
+        if (rules := self.outcome.attached("rules")) is None:
+            return None
+        from gbmlbench.rules import RuleSet  # may load Numba, so a task's first run keeps its lines
+
+        return list(RuleSet.from_json(rules).lines())
+
+    def predictions(self) -> pd.DataFrame | None:
+        """One row a test row: `row` (its position in the data, if it has one), `truth` and `predicted`."""
+        text = self.outcome.attached("predictions")
+        return None if text is None else pd.DataFrame(json.loads(text))
+
+
+def read_run(
+    folder: str | Path, algorithm: str, task: str, seed: int | None = None, fold: int | None = None
+) -> StoredRun:
+    """The last attempt at one run. Without `seed` or `fold`, the first run that is ok, or else the first."""
+    run = _find_run(Path(folder), read_design(folder), algorithm, task, seed, fold)
+    if run is None:
+        raise InputError(f"{folder}: no such run of {algorithm} on {task} has finished yet")
+    return run
+
+
+def _find_run(
+    folder: Path, design: Design, algorithm: str, task: str, seed: int | None, fold: int | None
+) -> StoredRun | None:
+    design.check_run(algorithm, task, seed, fold)
+    key = design.keys[algorithm][task]
+    with connect(folder) as connection:
+        attempts = last_attempts(connection, key, "id, status")
+        wanted = [run for run in design.runs_of(task) if seed in (None, run[0]) and fold in (None, run[1])]
+        found = sorted((run for run in wanted if run in attempts), key=lambda run: attempts[run][1] != "ok")
+        if not found:
+            return None
+        return StoredRun(algorithm, task, *found[0], key, _outcome(connection, attempts[found[0]][0]))
+
+
+def _outcome(connection: sqlite3.Connection, attempt: int) -> Outcome:
+    query = "SELECT status, message, n_train, n_test, metrics, curve, details, seconds, host FROM attempts"
+    [(*plain, metrics, curve, details, seconds, host)] = connection.execute(
+        f"{query} WHERE id = ?", (attempt,)
+    )
+    files = connection.execute("SELECT name, content FROM attachments WHERE attempt = ?", (attempt,))
+    fields: list[Any] = [*plain, *map(json.loads, (metrics, curve, details)), dict(files), seconds, host]
+    return Outcome(*fields)
+
+
+def example_rules(folder: Path, design: Design, algorithm: str, task: str) -> list[str] | None:
+    """The rules of the first run that is ok."""
+    run = _find_run(folder, design, algorithm, task, None, None)
+    return run.lines() if run else None
