@@ -1,6 +1,7 @@
 """The order of runs. It changes when results arrive, never what they are."""
 
 import heapq
+import math
 from collections import Counter, deque
 from dataclasses import dataclass
 from statistics import fmean
@@ -26,7 +27,10 @@ class Run:
 
 
 class Backlog:
-    """Hands out one run of every pair, to time it and to find broken learners, and then the longest first."""
+    """Hands out one run of every pair, to time it and to find broken learners, and then the longest first.
+
+    The very first is on the smallest task, so that the user soon sees whether the suite works at all.
+    """
 
     def __init__(self, pairs: list[Pair]) -> None:
         self._pairs = pairs
@@ -36,6 +40,7 @@ class Backlog:
         self._failures: Counter[str] = Counter()
         self._returned: deque[Run] = deque()
         self._length = sum(len(pair.left) for pair in pairs)
+        self._opener = min(pairs, key=_cells, default=None)
         self._heap = [(self._rank(pair), index) for index, pair in enumerate(pairs)]
         heapq.heapify(self._heap)
 
@@ -113,5 +118,9 @@ class Backlog:
             return demoted, 2, -pair.seconds
         if taken := self._next[pair]:
             return demoted, 1, taken  # its first run is still going, so it is likely to be long
-        info = pair.task.info
-        return demoted, 0, -info.rows * (len(info.nominal) + len(info.numeric))
+        return demoted, 0, -math.inf if pair is self._opener else -_cells(pair)
+
+
+def _cells(pair: Pair) -> int:
+    info = pair.task.info
+    return info.rows * (len(info.nominal) + len(info.numeric))

@@ -84,6 +84,10 @@ def _start_private(stack: ExitStack, cores: int) -> None:
     stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
     # This process probes cloud metadata addresses, and starts even without the dashboard.
     stack.enter_context(patch.object(Node, "start_api_server", lambda *_, **__: None))
+    # These would take seconds to start, and serve only an autoscaler, a dashboard and forwarded logs.
+    for process in ("start_monitor", "start_log_monitor"):
+        stack.enter_context(patch.object(Node, process, lambda *_: None))
+    stack.enter_context(patch("ray._private.utils.get_dashboard_dependency_error", ImportError))
     options = {"num_cpus": cores, "num_gpus": 0, "object_store_memory": 2**29, "_temp_dir": folder}
     _init(stack, "local", include_dashboard=False, **options)
 

@@ -43,15 +43,17 @@ def complete(plan: Plan, folder: Path, address: str | None, workers: int | None,
 
 class _Driver:
     def __init__(self, plan: Plan, backlog: Backlog, writer: Writer, display: Display, workers: int | None):
+        from gbmlbench.runner.crew import Crew
         from gbmlbench.runner.pool import Pool
 
         self._backlog, self._writer, self._display = backlog, writer, display
-        self._pool = Pool(backlog, plan.shipment, workers, plan.suite.keys.timeout, self._greet)
+        self._crew = Crew(plan.shipment, workers, plan.suite.keys.timeout, self._greet)
+        self._pool = Pool(backlog, self._crew, plan.suite.keys.timeout)
         self._failures = 0
 
     def run(self) -> None:
         committed = time.monotonic()
-        with closing(self._pool):
+        with closing(self._crew):
             while not self._pool.is_done:
                 finished = self._pool.step(COMMIT_SECONDS)
                 for run, outcome in finished:
@@ -85,7 +87,7 @@ class _Driver:
             self._display.say_once(algorithm, f"No run of {algorithm} has succeeded; the others go first.")
 
     def _describe(self) -> str:
-        workers, waiting = self._pool.n_workers, self._backlog.work_left()
+        workers, waiting = self._crew.n_workers, self._backlog.work_left()
         if not workers:
             return "waiting for a worker"
         parts = [f"{workers} worker{'s' * (workers > 1)}"]

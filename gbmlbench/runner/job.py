@@ -30,7 +30,7 @@ class Job:
 
 
 class Kind(Protocol):
-    """What a run does on one kind of task: the module `gbmlbench.runner.<kind>`."""
+    """What a run does on one kind of task: the module `gbmlbench.runner.kinds.<kind>`."""
 
     __name__: str
 
@@ -43,7 +43,7 @@ class Kind(Protocol):
 
 def kind_of(task: Task) -> Kind:
     """The module that runs this task."""
-    return cast(Kind, import_module(f"gbmlbench.runner.{task.info.kind.replace('-', '_')}"))
+    return cast(Kind, import_module(f"gbmlbench.runner.kinds.{task.info.kind.replace('-', '_')}"))
 
 
 def warm_up(job: Job, task: Task, seed: int, fold: int) -> None:

@@ -10,9 +10,11 @@ from typing import Any
 from gbmlbench import registry
 from gbmlbench.data.task import Task
 from gbmlbench.errors import InputError
-from gbmlbench.runner.code import Code, CodeFinder, Import, entry_point_modules
+from gbmlbench.runner.code import Code, CodeFinder
 from gbmlbench.runner.job import Job, kind_of, perform
+from gbmlbench.runner.modules import entry_point_modules
 from gbmlbench.runner.shipping import Shipment
+from gbmlbench.runner.statements import Import
 from gbmlbench.store import AlgorithmInfo
 from gbmlbench.store.design import Design, RunId
 from gbmlbench.store.queries import read_progress

@@ -14,7 +14,9 @@ from filelock import FileLock
 
 from gbmlbench.errors import InputError
 from gbmlbench.plugins import load_plugin
-from gbmlbench.runner.code import Code, Source, installed_version, normalised, read_source
+from gbmlbench.runner.code import Code
+from gbmlbench.runner.modules import Source, installed_version, read_source
+from gbmlbench.runner.statements import normalised
 
 
 @dataclass

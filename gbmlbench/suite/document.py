@@ -1,15 +1,14 @@
-"""A suite's TOML: finding it, reading it, writing it, and the shape of its top level."""
+"""A suite's TOML: finding it, reading it, and the shape of its top level."""
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
-import tomli_w
 from pydantic import Field
 
 from gbmlbench.errors import InputError, SettingError, unknown
@@ -118,31 +117,3 @@ def within(*keys: str) -> Iterator[None]:
         raise SettingError(f"{path}.{error.key}", error.cause) from None
     except InputError as error:
         raise SettingError(path, str(error)) from None
-
-
-def write(keys: Mapping[str, Any]) -> str:
-    """The TOML of a suite given as Python values."""
-    return tomli_w.dumps(_as_toml({key: value for key, value in keys.items() if value is not None}))
-
-
-def _as_toml(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        table = {}
-        for key, item in value.items():
-            with within(str(key)):
-                table[str(key)] = _as_toml(item)
-        return table
-    if hasattr(value, "dtype") and hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, list | tuple | range):
-        return [_as_toml(item) for item in value]
-    if isinstance(value, type):
-        return f"{value.__module__}:{value.__qualname__}"
-    if isinstance(value, Path):
-        return str(value)
-    if isinstance(value, str | int | float):
-        return value
-    raise InputError(
-        f"a suite holds only what TOML can, not {type(value).__name__}; leave a setting out to get its "
-        'default, and give an estimator as {"use": Class, "setting": value}'
-    )

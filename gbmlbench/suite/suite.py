@@ -1,37 +1,16 @@
 """A whole suite, with its plugins imported, its data read and every setting checked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
 from gbmlbench import data, plugins
 from gbmlbench.data.task import Task
-from gbmlbench.errors import InputError, SettingError, unknown
+from gbmlbench.errors import InputError, unknown
 from gbmlbench.suite import document
 from gbmlbench.suite.document import MAX_RUNS, Table, check_tables, within
-from gbmlbench.suite.recipe import Recipe, class_at, is_rule_learner, make_recipe
-from gbmlbench.suite.variants import Variant, expand
-
-
-@dataclass
-class Entry:
-    """One labelled algorithm: an entry of `[algorithms]`, or one variant of its grid."""
-
-    written_as: str  #: The label in the file.
-    use: str
-    settings: Table
-    factors: dict[str, Any]  #: This variant's value of each `grid` setting.
-    recipe: Recipe
-    family: str
-    citation: str
-    overrides: dict[str, Table] = field(default_factory=dict)  #: By task.
-    overridden: dict[str, Recipe] = field(default_factory=dict)  #: By task.
-
-    def recipe_for(self, task: str) -> Recipe:
-        """The recipe on one task, with its overrides."""
-        return self.overridden.get(task, self.recipe)
+from gbmlbench.suite.entry import Entry, entry_of, override
+from gbmlbench.suite.from_python import Entries, as_text
+from gbmlbench.suite.variants import expand
 
 
 class Suite:
@@ -43,15 +22,14 @@ class Suite:
 
     def __init__(
         self,
-        algorithms: Mapping[str, Mapping[str, Any]] | Sequence[str],
-        tasks: Mapping[str, Mapping[str, Any]] | Sequence[str],
+        algorithms: Entries,
+        tasks: Entries,
         *,
         name: str = "suite",
         base: str | Path = ".",
         **keys: Any,
     ) -> None:
-        written, in_memory = _set_data_aside(_tables(tasks))
-        text = document.write(keys | {"algorithms": _tables(algorithms), "tasks": written})
+        text, in_memory = as_text(algorithms, tasks, keys)
         self._read(text, name, Path(base), in_memory)
 
     @classmethod
@@ -92,7 +70,7 @@ class Suite:
         for label, table in self.keys.algorithms.items():
             with within("algorithms", label):
                 for variant in expand(table, "grid"):
-                    _add(self.algorithms, variant.label(label), _entry(label, variant))
+                    _add(self.algorithms, variant.label(label), entry_of(label, variant))
         with within("representatives"):
             self._check_representatives()
         for label, table in self.keys.tasks.items():
@@ -137,7 +115,7 @@ class Suite:
             with within(label):
                 for entry in self._entries_called(label):
                     for task in tasks:
-                        _override(entry, task, tables[label])
+                        override(entry, task, tables[label])
 
     def _entries_called(self, label: str) -> list[Entry]:
         entries = [entry for own, entry in self.algorithms.items() if label in (own, entry.written_as)]
@@ -146,71 +124,7 @@ class Suite:
         return entries
 
 
-def _tables(entries: Mapping[str, Any] | Sequence[str]) -> Mapping[str, Any]:
-    if isinstance(entries, Mapping):
-        return entries
-    return {name: {} for name in ([entries] if isinstance(entries, str) else entries)}
-
-
-def _set_data_aside(tasks: Mapping[str, Any]) -> tuple[Table, dict[str, Table]]:
-    """The tasks with a note in the place of rows and folds held in memory, and those values by task."""
-    written, in_memory = dict(tasks), {}
-    for label, table in tasks.items():
-        if isinstance(table, Mapping):
-            in_memory[label] = {
-                key: value
-                for key, value in table.items()
-                if key in ("data", "test", "folds") and not isinstance(value, str | Path | Integral | Mapping)
-            }
-            notes = {
-                key: f"<{type(value).__name__} given in Python>" for key, value in in_memory[label].items()
-            }
-            written[label] = {**table, **notes}
-    return written, in_memory
-
-
 def _add(entries: dict[str, Any], label: str, entry: Any) -> None:
     if label in entries:
         raise InputError(f"the label {label!r} is used twice")
     entries[label] = entry
-
-
-def _entry(label: str, variant: Variant) -> Entry:
-    settings = dict(variant.settings)
-    use = settings.pop("use", label)
-    recipe = make_recipe(use, settings)
-    cls = class_at(recipe.target)
-    family = cls.family if is_rule_learner(cls) else "plain"
-    return Entry(label, use, settings, variant.choices, recipe, family, str(getattr(cls, "citation", "")))
-
-
-def _override(entry: Entry, task: str, table: Table) -> None:
-    if "use" in table:
-        raise SettingError("use", "an override changes settings, not the algorithm")
-    for name in expand(table, "grid")[0].choices:
-        raise SettingError(name, "`grid` belongs in [algorithms], where each value gets a label")
-    for name in entry.factors:
-        if _sets(table, name.split(".")):
-            raise SettingError(name, "this is set by `grid`, and an override would make the label untrue")
-    overrides = entry.overrides[task] = _merged(entry.overrides.get(task, {}), table)
-    entry.overridden[task] = make_recipe(entry.use, _merged(entry.settings, overrides))
-
-
-def _amends(value: Any) -> bool:
-    """A part's table without `use` changes settings of the part in force; any other value replaces."""
-    return isinstance(value, dict) and not value.keys() & {"use", "tune"}
-
-
-def _sets(table: Table, path: list[str]) -> bool:
-    if path[0] not in table:
-        return False
-    return len(path) == 1 or not _amends(table[path[0]]) or _sets(table[path[0]], path[1:])
-
-
-def _merged(settings: Table, changes: Table) -> Table:
-    merged = settings | changes
-    for key in settings.keys() & changes.keys():
-        old = {"use": settings[key]} if isinstance(settings[key], str) else settings[key]
-        if _amends(changes[key]) and isinstance(old, dict):
-            merged[key] = _merged(old, changes[key])
-    return merged

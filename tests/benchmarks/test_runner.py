@@ -2,15 +2,18 @@
 
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from gbmlbench.runner.machine import usable_cores
+from gbmlbench.suite import Suite
 
 PLUGIN = Path(__file__).parent.parent / "runner" / "learners.py"
 
@@ -89,3 +92,43 @@ def test_core_use_on_one_second_runs(benchmark, tmp_path):
         "busy": figures["seconds_inside_runs"] / available,
     }
     publish(benchmark, figures | shares)
+
+
+CLASSIFIERS = "xcs ucs ycs zcs holland gabil gassist ocs sia biohel cogin regal logenpro majority"
+TASKS = (
+    "iris wine breast-cancer digits balance-scale tic-tac-toe monk1 monk2 monk3 mux6 mux11 mux20 carry6 "
+    "carry8 majority7 position6 parity5 count-ones20 hidden-parity20 led7 led24 checkerboard real-mux6 "
+    "real-mux11 waveform21 waveform40"
+)
+
+
+def seconds_to_first_result(suite, folder):
+    """Wall-clock time from the command until another process can read a result. The run is then stopped."""
+    command = [sys.executable, "-m", "gbmlbench", "run", str(suite), "--out", str(folder)]
+    started, statuses = time.monotonic(), []
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        while not statuses and driver.poll() is None:
+            time.sleep(0.05)
+            address = f"{(folder / 'store.sqlite').as_uri()}?mode=ro"
+            with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as store:
+                statuses = store.execute("SELECT DISTINCT status FROM attempts").fetchall()
+        seconds = time.monotonic() - started
+        driver.send_signal(signal.SIGINT)
+    assert statuses == [("ok",)]
+    return seconds
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "tasks"), [("xcs gassist sia", "iris mux11"), (CLASSIFIERS, TASKS)], ids=["small", "large"]
+)
+def test_first_result(benchmark, tmp_path, algorithms, tasks):
+    """With compiled code in the cache, against a Python that only imports the libraries that a run needs."""
+    suite = tmp_path / "suite.toml"
+    suite.write_text(Suite(algorithms.split(), tasks.split(), seeds=5, folds=5).text)
+    seconds_to_first_result(suite, tmp_path / "warming")
+    started = time.monotonic()
+    subprocess.check_call([sys.executable, "-c", "import numba, pandas, ray, sklearn.base"])
+    imports = time.monotonic() - started
+    seconds = benchmark.pedantic(seconds_to_first_result, (suite, tmp_path / "timed"), rounds=1)
+    figures = {"seconds": seconds, "import_seconds": imports, "ratio": seconds / imports}
+    publish(benchmark, figures | {"cores": usable_cores(), "load": os.getloadavg()[0]})

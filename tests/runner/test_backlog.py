@@ -28,6 +28,14 @@ def test_each_pair_is_timed_once_and_then_long_runs_go_first():
     assert order == "abbbccaa"
 
 
+def test_the_smallest_task_opens_and_then_the_largest_are_timed_first():
+    pairs = [pair(str(rows), 1) for rows in (20, 10, 40, 30)]
+    for each in pairs:
+        each.task = SimpleNamespace(info=SimpleNamespace(rows=int(each.key), nominal=(), numeric=("x",)))
+    backlog = Backlog(pairs)
+    assert [backlog.take().pair.key for _ in pairs] == ["10", "40", "30", "20"]
+
+
 def test_retries_wait_for_runs_that_were_never_tried():
     slow = pair("slow", 3, seconds=600)
     slow.n_retries = 2

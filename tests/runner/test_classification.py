@@ -15,8 +15,10 @@ from sklearn.tree import DecisionTreeClassifier
 import gbmlbench
 from gbmlbench import Suite
 from gbmlbench.rules import RuleSet
-from gbmlbench.runner import classification
-from gbmlbench.runner.plain import Encoder, PlainLearner
+from gbmlbench.runner.encoder import Encoder
+from gbmlbench.runner.kinds.scoring import scores
+from gbmlbench.runner.kinds.tuning import inner_folds
+from gbmlbench.runner.plain import PlainLearner
 
 TREE = "sklearn.tree:DecisionTreeClassifier"
 UCS = {"use": "ucs", "population_size": 200, "iterations": 3_000}
@@ -35,7 +37,7 @@ def test_scores_agree_with_scikit_learn(rows):
             "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
             "kappa": metrics.cohen_kappa_score(truth, predicted),
         }
-    assert classification.scores(truth, predicted) == pytest.approx(expected, nan_ok=True)
+    assert scores(truth, predicted) == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_run_keeps_predictions_rules_and_a_curve_that_agree_with_its_metrics():
@@ -84,7 +86,7 @@ def test_tuning_sees_training_rows_only_and_its_cost_is_counted_within_the_budge
 @given(st.lists(st.sampled_from("abc"), min_size=3, max_size=40), st.integers(0, 99))
 def test_inner_folds_hold_out_each_row_once_and_share_out_each_class(labels, state):
     labels = pd.Series(labels, dtype="category")
-    folds = np.array(list(classification._inner_folds(labels, 3, state)))
+    folds = np.array(list(inner_folds(labels, 3, state)))
     assert folds.any(axis=1).all()
     assert (folds.sum(axis=0) == 1).all()
     assert all(np.ptp(folds[:, labels == name].sum(axis=1)) <= 1 for name in set(labels))

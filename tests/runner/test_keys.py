@@ -48,7 +48,7 @@ def with_edit(source, name):
         ("gbmlbench.learner.michigan.learner", None, {"by-rank", "ucs"}),
         ("gbmlbench.compiled.rng", "Rng", {"by-rank", "ucs", "sia"}),
         ("gbmlbench.rules.inference", None, {"by-rank", "ucs", "sia"}),
-        ("gbmlbench.runner.classification", "scores", set(ALGORITHMS)),
+        ("gbmlbench.runner.kinds.scoring", "scores", set(ALGORITHMS)),
     ],
 )
 def test_an_edit_changes_the_keys_of_its_users_and_no_random_numbers(
@@ -64,7 +64,16 @@ def test_an_edit_changes_the_keys_of_its_users_and_no_random_numbers(
 def test_scheduling_storing_and_reporting_are_in_no_key(suite):
     modules = Plan(suite).shipment.modules
     assert "gbmlbench.learner.classifier" in modules
-    others = ("report", "cli", "stats", "store", "runner.pool", "runner.driver", "runner.worker")
+    others = (
+        "report",
+        "cli",
+        "stats",
+        "store",
+        "runner.pool",
+        "runner.crew",
+        "runner.driver",
+        "runner.worker",
+    )
     assert not [module for module in modules if module.removeprefix("gbmlbench.").startswith(others)]
 
 

@@ -167,7 +167,7 @@ def test_workers_with_other_code_do_no_runs(project, monkeypatch):
 
     monkeypatch.setattr(code, "read_source", edited)
     project.suite({"Guess": {}})
-    with pytest.raises(InputError, match=r"its gbmlbench\.runner\.classification differs"):
+    with pytest.raises(InputError, match=r"its gbmlbench\.runner\.kinds\.classification differs"):
         run(project, workers=1)
     assert set(read_results(project.out).runs["status"]) == {"pending"}
 

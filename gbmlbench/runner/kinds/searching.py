@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gbmlbench.errors import NotApplicable
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds.building import seeded, untuned
+from gbmlbench.runner.kinds.recording import keep_traces
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -32,16 +33,10 @@ def run(job: Job, landscape: "Landscape", cap: int, seed: int, fold: int) -> tup
         "offline_performance": trials.offline(),
         "fit_seconds": float(searcher.fit_seconds_),
     }
-    if traces := searcher.traces():
-        outcome.details["traces"] = traces
+    keep_traces(outcome, searcher.traces())
     return outcome, trials
 
 
 def _searcher(job: Job, random_state: int) -> Any:
-    searcher = job.recipe.build()
-    if not hasattr(searcher, "solve"):
-        raise NotApplicable(f"{type(searcher).__name__} is no searcher of bit strings")
-    if len(job.recipe.candidates) > 1:
-        raise NotApplicable("`tune` needs training rows to cross-validate; compare settings with `grid`")
-    searcher.random_state = random_state
-    return searcher
+    searcher = untuned(job, lambda each: hasattr(each, "solve"), "is no searcher of bit strings")
+    return seeded(searcher, random_state)

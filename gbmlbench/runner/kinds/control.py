@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from gbmlbench.data.control import ControlTask
-from gbmlbench.runner import episodes
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds import episodes
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:

@@ -1,15 +1,16 @@
 """What one run does on a regression task: fit, and score on the test rows."""
 
-import json
 import time
 from typing import Any
 
 import numpy as np
 
 from gbmlbench.data.task import Split, Task
-from gbmlbench.errors import NotApplicable
+from gbmlbench.runner.encoder import Encoder
 from gbmlbench.runner.job import Job
-from gbmlbench.runner.plain import Encoder, set_seeds
+from gbmlbench.runner.kinds.building import untuned
+from gbmlbench.runner.kinds.recording import keep_curve, keep_rules, keep_traces
+from gbmlbench.runner.plain import set_seeds
 from gbmlbench.store.outcome import Outcome
 from gbmlbench.suite.recipe import is_rule_learner
 
@@ -46,13 +47,11 @@ def _run_rule_learner(learner: Any, split: Split, budget: int | None, outcome: O
 
     rules = learner.fit(split.train_inputs, split.train_labels, budget=budget, watch=watch).rules_
     watch(learner.matches_, rules)
-    outcome.curve = {name: [point[name] for point in curve] for name in curve[0]}
-    outcome.metrics = curve[-1] | {"n_rules": rules.n_rules, "n_conditions": rules.n_conditions}
+    keep_curve(outcome, curve)
+    outcome.metrics = dict(curve[-1])
+    keep_rules(outcome, rules, as_text=True)
     outcome.metrics["fit_seconds"] = float(learner.fit_seconds_)
-    if traces := learner.traces():
-        outcome.details["traces"] = traces
-    outcome.attach("rules", rules.to_json())
-    outcome.attach("lines", json.dumps(rules.lines()))
+    keep_traces(outcome, learner.traces())
 
 
 def _scores(split: Split, predicted: Any) -> dict[str, float]:
@@ -64,13 +63,14 @@ def _scores(split: Split, predicted: Any) -> dict[str, float]:
 
 
 def _learner(job: Job, random_state: int) -> Any:
-    from sklearn.base import is_classifier
-
-    learner = job.recipe.build()
-    is_tagged = hasattr(learner, "__sklearn_tags__")
-    if not hasattr(learner, "predict") or (is_tagged and is_classifier(learner)):
-        raise NotApplicable(f"{type(learner).__name__} is not a regressor, and this task has numeric targets")
-    if len(job.recipe.candidates) > 1:
-        raise NotApplicable("`tune` is for classification; compare settings with `grid`")
+    learner = untuned(job, _predicts_numbers, "is not a regressor, and this task has numeric targets")
     set_seeds(learner, random_state)
     return learner
+
+
+def _predicts_numbers(learner: Any) -> bool:
+    from sklearn.base import is_classifier
+
+    return hasattr(learner, "predict") and not (
+        hasattr(learner, "__sklearn_tags__") and is_classifier(learner)
+    )

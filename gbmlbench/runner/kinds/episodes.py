@@ -1,11 +1,11 @@
 """What a run does on any sequential task: train in a world, and test the policy at each checkpoint."""
 
-import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from gbmlbench.errors import NotApplicable
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds.building import seeded, untuned
+from gbmlbench.runner.kinds.recording import keep_curve, keep_rules, keep_traces
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -36,18 +36,14 @@ def run(job: Job, world: "World", seed: int, fold: int, score: Scorer) -> tuple[
         return test
 
     learner.fit_world(world, budget=job.budget, watch=record)
-    test, rules = record(learner.matches_, learner.policy_), learner.rules_
+    test = record(learner.matches_, learner.policy_)
     outcome = Outcome("ok", n_train=int(world.tally[EPISODES]), n_test=len(test.steps))
     # A checkpoint is shown a slice late, so only the last point's tally is its own.
-    outcome.curve = {name: [point[name] for point in curve] for name in curve[0] if "online" not in name}
-    outcome.metrics = curve[-1] | {"n_rules": int(rules.n_rules), "n_conditions": int(rules.n_conditions)}
+    keep_curve(outcome, [{name: point[name] for name in point if "online" not in name} for point in curve])
+    outcome.metrics = dict(curve[-1])
+    keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
     outcome.metrics |= getattr(learner, "metrics_", {}) | {"fit_seconds": float(learner.fit_seconds_)}
-    if traces := learner.traces():
-        outcome.details["traces"] = traces
-    if hasattr(rules, "to_json"):
-        outcome.attach("rules", rules.to_json())
-    if (seed, fold) == job.first_run or not hasattr(rules, "to_json"):
-        outcome.attach("lines", json.dumps(rules.lines()))
+    keep_traces(outcome, learner.traces())
     return outcome, test
 
 
@@ -59,10 +55,5 @@ def online(world: "World", position: int) -> float:
 
 
 def _learner(job: Job, random_state: int) -> Any:
-    learner = job.recipe.build()
-    if not hasattr(learner, "fit_world"):
-        raise NotApplicable(f"{type(learner).__name__} cannot learn from delayed reward")
-    if len(job.recipe.candidates) > 1:
-        raise NotApplicable("`tune` needs training rows to cross-validate, and this task has episodes")
-    learner.random_state = random_state
-    return learner
+    learner = untuned(job, lambda each: hasattr(each, "fit_world"), "cannot learn from delayed reward")
+    return seeded(learner, random_state)

@@ -4,8 +4,9 @@ import json
 from typing import TYPE_CHECKING
 
 from gbmlbench.data.maze import MazeTask
-from gbmlbench.runner import episodes
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds import episodes
+from gbmlbench.runner.kinds.recording import keep_traces
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def run(job: Job, task: MazeTask, seed: int, fold: int) -> Outcome:
     drawn = task.maze.drawn(test.first_actions)
     outcome.attach("policy", json.dumps(drawn))
     if (seed, fold) == job.first_run:
-        outcome.details.setdefault("traces", {})["policy"] = {"row": list(range(len(drawn))), "cells": drawn}
+        keep_traces(outcome, {"policy": {"row": list(range(len(drawn))), "cells": drawn}})
     return outcome
 
 

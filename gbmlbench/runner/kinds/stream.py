@@ -1,16 +1,16 @@
 """What one run does on a stream: predict each batch, and only then learn from it."""
 
-import time
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from gbmlbench.data.drift import StreamTask
 from gbmlbench.errors import NotApplicable
-from gbmlbench.runner.classification import Scorer, keep_rules, scores
 from gbmlbench.runner.job import Job
-from gbmlbench.runner.plain import Encoder, PlainLearner
+from gbmlbench.runner.kinds.building import seeded, untuned
+from gbmlbench.runner.kinds.recording import keep_rules, keep_traces
+from gbmlbench.runner.kinds.scoring import Scorer, scores
+from gbmlbench.runner.plain import PlainLearner
 from gbmlbench.store.outcome import Outcome
 from gbmlbench.suite.recipe import is_rule_learner
 
@@ -42,7 +42,7 @@ def run(job: Job, task: StreamTask, seed: int, fold: int) -> Outcome:
     if learner.matches_ is not None:
         outcome.metrics["matches"] = int(learner.matches_)
     own = learner.traces() if is_rule_learner(learner) else {}
-    outcome.details["traces"] = own | _over_time(task, predicted == scorer.test)
+    keep_traces(outcome, own | _over_time(task, predicted == scorer.test))
     outcome.attach("predictions", scorer.as_json(predicted, split.test_rows))
     keep_rules(outcome, learner.rules_, as_text=(seed, fold) == job.first_run)
     return outcome
@@ -58,30 +58,13 @@ def _over_time(task: StreamTask, is_right: np.ndarray[Any, Any]) -> dict[str, di
 
 
 def _learner(job: Job, random_state: int) -> Any:
-    estimator = job.recipe.build()
-    if not (hasattr(estimator, "partial_fit") and hasattr(estimator, "predict")):
-        raise NotApplicable(
-            f"{type(estimator).__name__} has no partial_fit; to run an offline classifier, wrap it in `refit`"
-        )
-    if len(job.recipe.candidates) > 1:
-        raise NotApplicable("`tune` cross-validates, which ignores time; compare settings with `grid`")
+    estimator = untuned(
+        job,
+        lambda each: hasattr(each, "partial_fit") and hasattr(each, "predict"),
+        "has no partial_fit; to run an offline classifier, wrap it in `refit`",
+    )
     if not is_rule_learner(estimator):
-        return _PlainOnline(estimator, random_state)
+        return PlainLearner(estimator, random_state)
     if job.budget is not None:
         raise NotApplicable("a learner must see a whole stream, so it cannot be held to the suite's budget")
-    estimator.random_state = random_state
-    return estimator
-
-
-class _PlainOnline(PlainLearner):
-    """The medians and the one-hot columns are those of the first call."""
-
-    def partial_fit(self, inputs: pd.DataFrame, labels: "pd.Series[Any]", classes: Any = None) -> None:
-        if not hasattr(self, "_encode"):
-            self._encode, self._classes, self.fit_seconds_ = Encoder(inputs), sorted(classes), 0.0
-            self._number_class_weights({label: i for i, label in enumerate(self._classes)}, labels)
-        numbers, codes = self._encode(inputs), pd.Index(self._classes).get_indexer(pd.Index(labels.tolist()))
-        started = time.process_time()
-        self._estimator.partial_fit(numbers, codes, classes=np.arange(len(self._classes)))
-        self.fit_seconds_ += time.process_time() - started
-        self.rules_ = self._rules(str(labels.name))
+    return seeded(estimator, random_state)

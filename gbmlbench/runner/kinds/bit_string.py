@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from gbmlbench.data.search import BitStringTask
-from gbmlbench.runner import searching
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds import searching
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:

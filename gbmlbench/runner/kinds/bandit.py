@@ -6,8 +6,8 @@ import numpy as np
 
 from gbmlbench.data.search import BanditTask
 from gbmlbench.data.streams import stream
-from gbmlbench.runner import searching
 from gbmlbench.runner.job import Job
+from gbmlbench.runner.kinds import searching
 from gbmlbench.store.outcome import Outcome
 
 if TYPE_CHECKING:
