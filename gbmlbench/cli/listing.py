@@ -2,6 +2,7 @@
 
 import inspect
 import tomllib
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from gbmlbench.cli.terminal import print_table
+from gbmlbench.errors import SettingError
 
 
 class Topic(StrEnum):
@@ -60,11 +62,24 @@ def _suites() -> None:
 
 def _parts() -> None:
     from gbmlbench import registry
-    from gbmlbench.learner.parts import hosts_of, settings_of
+    from gbmlbench.learner.parts import settings_of
 
     for kind, entries in registry.parts.items():
         rows = [
-            (name, ", ".join(hosts_of(kind, cls)), ", ".join(settings_of(cls)), _summary(cls))
+            (name, ", ".join(_takers(kind, name, cls)), ", ".join(settings_of(cls)), _summary(cls))
             for name, cls in entries.all().items()
         ]
         print_table([kind, "fits", "settings", "what it is"], rows)
+
+
+def _takers(kind: str, name: str, cls: type) -> Iterator[str]:
+    """The algorithms that take a part. One that then needs another setting changed too still takes it."""
+    from gbmlbench.learner.parts import hosts_of
+
+    for host, learner in hosts_of(kind, cls).items():
+        try:
+            learner.from_settings({kind: name})
+        except SettingError as error:
+            if error.key == kind:
+                continue
+        yield host

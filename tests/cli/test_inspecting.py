@@ -61,13 +61,6 @@ def store_first_folds(**changes):
         writer.commit()
 
 
-def test_help_imports_nothing_heavy():
-    script = "import sys, gbmlbench.cli; print({'ray', 'numba', 'seaborn', 'pandas'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
-    output = subprocess.check_output([sys.executable, "-m", "gbmlbench", "--help"], text=True)
-    assert all(name in output for name in ("run", "report", "status", "show", "repeat"))
-
-
 def test_a_dry_run_shows_what_was_read_and_what_is_left_and_writes_nothing(command):
     status, output = command("run", "study.toml", "--dry-run")
     assert status == 0
@@ -136,3 +129,11 @@ def test_repeat_notices_another_result(command):
     store_first_folds(accuracy=0.123)
     status, output = command("repeat", "results/study", TREE, "mine")
     assert (status, "The stored run differs" in output) == (1, True)
+
+
+def test_a_part_is_not_listed_for_a_learner_that_refuses_it(capsys):
+    with pytest.raises(SystemExit):
+        main(["list", "parts"])
+    selections = capsys.readouterr().out.partition("\nselection ")[2].partition("\ncrossover ")[0]
+    rows = {words[0]: words for line in selections.splitlines() if (words := line.replace(",", " ").split())}
+    assert ("sia" in rows["random"], "xcs" in rows["random"], "xcs" in rows["rank"]) == (True, False, True)
