@@ -87,10 +87,6 @@ class OCS(Genetic, Sequential):
             loci=encoding.first_gene,
             threshold=int(self.ga_threshold),
             crossover_rate=float(self.crossover_rate),
-            niche_mutation=False,
-            is_panmictic=False,
-            rate=0.0,
-            pools_fitness=False,
         )
         society = Society(
             encoding,

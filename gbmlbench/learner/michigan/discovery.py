@@ -86,10 +86,10 @@ class GA(NamedTuple):
     loci: Ints  #: Where crossover may cut.
     threshold: int
     crossover_rate: float
-    niche_mutation: bool
-    is_panmictic: bool
-    rate: float  #: The chance that a panmictic GA runs in a trial.
-    pools_fitness: bool  #: Whether crossed children end with equal shares of what they inherited.
+    niche_mutation: bool = False
+    is_panmictic: bool = False
+    rate: float = 0.0  #: The chance that a panmictic GA runs in a trial.
+    pools_fitness: bool = False  #: Whether crossed children end with equal shares of what they inherited.
 
     def is_due(self, population: Population, niche: Members, rng: Rng) -> bool:
         if self.is_panmictic:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from gbmlbench.compiled import Rng
+from gbmlbench.compiled import Cells, Rng
 from gbmlbench.credit.backup import Backup
 from gbmlbench.credit.online import DelayedCredit, ValuingCredit
 from gbmlbench.errors import NotApplicable, SettingError
@@ -66,21 +66,22 @@ class Michigan(Assembly, Genetic, Sequential):
             parts |= {"exploitation": EpsilonGreedy(0.0), "exploit_trials": 1}
         return self.populated(self.system(encoding, **parts), rng)
 
-    def start(self, examples: Examples, rng: Rng) -> Stream:
-        """A new system whose grid comes from these rows."""
-        encoding, _ = self.encode(examples, rng)
+    def start(self, examples: Examples, rng: Rng) -> tuple[Stream, Cells]:
+        """A new system whose grid comes from these rows, and the rows as its cells."""
+        encoding, cells = self.encode(examples, rng)
         system = self._system(encoding, False, rng)
-        return Stream(system, examples.schema, rng, np.zeros(encoding.classes, np.int64))
+        return Stream(system, examples.schema, rng, np.zeros(encoding.classes, np.int64)), cells
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
-        stream = self._stream = self.start(examples, rng)
+        stream, cells = self.start(examples, rng)
+        self._stream = stream
         self.uncompacted_: RuleSet | None = None
-        for _ in stream.train(examples, meter, trials=int(self.iterations)):
+        for _ in stream.train(cells, examples.labels, meter, trials=int(self.iterations)):
             yield partial(self._model, examples)
         if self.compaction == "condensation":
             self.uncompacted_ = stream.rule_set()
             stream.stop_variation()
-            for _ in stream.train(examples, meter, trials=int(self.condensation_trials)):
+            for _ in stream.train(cells, examples.labels, meter, trials=int(self.condensation_trials)):
                 yield stream.rule_set
 
     def _model(self, examples: Examples) -> RuleSet:

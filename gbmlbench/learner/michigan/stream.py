@@ -1,23 +1,22 @@
 """A Michigan system between batches of examples, for `fit` and `partial_fit` alike."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbmlbench.compiled import Floats, Ints, Rng, cpu_seconds
-from gbmlbench.errors import InputError
+from gbmlbench.compiled import Cells, Floats, Ints, Rng, cpu_seconds
 from gbmlbench.ga import Meter
 from gbmlbench.ga.meter import UNLIMITED
 from gbmlbench.ga.mutation import PerGene
 from gbmlbench.learner import inputs
+from gbmlbench.learner.batches import check_classes, refuse_new_values, stream_examples
 from gbmlbench.learner.configurable import rng_from
 from gbmlbench.learner.genetic import decode
 from gbmlbench.learner.michigan.system import System, train
-from gbmlbench.rules import Examples, RuleSet, Schema
-from gbmlbench.rules.schema import UNSEEN
+from gbmlbench.rules import RuleSet, Schema
 
 GRID_ROWS = 1000  #: `partial_fit` fixes its ranges and categories once it has seen this many rows.
 
@@ -31,10 +30,9 @@ class Stream:
     #: All rows so far, while there are too few to fix the grid.
     backlog: tuple[pd.DataFrame, np.ndarray[Any, Any]] | None = field(default=None, repr=False)
 
-    def train(self, examples: Examples, meter: Meter, trials: int | None = None) -> Iterator[None]:
+    def train(self, cells: Cells, labels: Ints, meter: Meter, trials: int | None = None) -> Iterator[None]:
         """Run `trials` on random rows, or else one on each row in order. Yields after each slice."""
-        population, labels = self.system.population, examples.labels
-        cells = self.system.encoding.grid.locate(examples.columns)
+        population = self.system.population
         self.class_counts += np.bincount(labels, minlength=len(self.class_counts))
         until = population.time() + (len(labels) if trials is None else trials)
         while population.time() < until:
@@ -99,51 +97,16 @@ def feed(learner: Any, stream: Stream | None, X: Any, y: Any, classes: Any) -> S
             frame = pd.concat([stream.backlog[0], frame], ignore_index=True)
             labels = np.concatenate([stream.backlog[1], labels])
         examples = stream_examples(learner, frame, labels, inputs.target_name(y))
-        stream = learner.start(examples, rng_from(learner.random_state))
+        stream, cells = learner.start(examples, rng_from(learner.random_state))
         stream.backlog = (frame.copy(), labels.copy()) if len(frame) < GRID_ROWS else None
         learner.matches_, learner.fit_seconds_ = 0, 0.0
     else:
         examples = inputs.as_examples(stream.schema, frame, labels)
-        _refuse_new_values(examples, frame)
+        refuse_new_values(examples, frame)
+        cells = stream.system.encoding.grid.locate(examples.columns)
     meter = Meter.of()
-    for _ in stream.train(examples, meter):
+    for _ in stream.train(cells, examples.labels, meter):
         meter.start_slice(UNLIMITED)
     learner.matches_ += meter.spent()
     learner.fit_seconds_ += cpu_seconds() - started
     return stream
-
-
-def check_classes(learner: Any, is_first: bool, labels: np.ndarray[Any, Any], classes: Any) -> None:
-    """The first call of `partial_fit` fixes the classes, and later ones may only repeat them."""
-    if is_first:
-        learner.check_settings()
-        learner.classes_ = np.unique(labels if classes is None else classes)
-    elif classes is not None and not np.array_equal(np.unique(classes), learner.classes_):
-        raise InputError(f"`classes` is not the same as in the first call, {learner.classes_.tolist()}")
-
-
-def stream_examples(learner: Any, frame: pd.DataFrame, labels: np.ndarray[Any, Any], target: str) -> Examples:
-    """The rows so far, under a schema with room for the classes and categories still to come."""
-    schema = Schema.learn(frame, target, tuple(learner.classes_.tolist()))
-    return inputs.as_examples(_with_declared_values(schema, frame), frame, labels)
-
-
-def _with_declared_values(schema: Schema, frame: pd.DataFrame) -> Schema:
-    """Make room for categories that have not come yet."""
-    attributes = tuple(
-        replace(attribute, values=tuple(map(str, kind.categories)))
-        if isinstance(kind, pd.CategoricalDtype)
-        else attribute
-        for attribute, kind in zip(schema.attributes, frame.dtypes, strict=True)
-    )
-    return replace(schema, attributes=attributes)
-
-
-def _refuse_new_values(examples: Examples, frame: pd.DataFrame) -> None:
-    for attribute, codes in zip(examples.schema.attributes, examples.columns, strict=True):
-        if attribute.values is not None and (codes == UNSEEN).any():
-            value = frame[attribute.name].iloc[int((codes == UNSEEN).argmax())]
-            raise InputError(
-                f"column {attribute.name!r} has the new value {value!r}; from the first call of "
-                "partial_fit, make it a pandas categorical that lists every value"
-            )

@@ -43,11 +43,8 @@ class System(NamedTuple):
     values: Floats  #: Two rows: the value of each action, and scratch.
     record: Ints  #: How many trials have been wrong, and how many right.
 
-    def trial(self, example: Cells, label: int, rng: Rng) -> None:
-        """Learn from one example, in an explore trial."""
-        self.attempt(example, label, True, rng)
-
     def attempt(self, example: Cells, label: int, exploring: bool, rng: Rng) -> None:
+        """Learn from one example."""
         is_right = self.act(example, label, exploring, rng) == label
         self.record[int(is_right)] += 1
         self.credit.update(self.population, self.match_set, self.niche, REWARD if is_right else 0.0)

@@ -78,8 +78,9 @@ class Organizations(NamedTuple):
         self.groups.enter(group, total / max(experience, 1.0), experience / max(self.size[group], 1))
 
     def holds(self, among: Words, rule: Floats) -> bool:
-        is_held = False
-        if self.population.find(rule) != NO_SLOT:
+        twin = self.population.find(rule)
+        is_held = twin != NO_SLOT and bits.has(among, twin)
+        if twin != NO_SLOT and not is_held:  # It may have another twin there.
             for slot in self.slots_in(among):
                 is_held = is_held or equal(rule, self.population.rules[slot])
         return is_held

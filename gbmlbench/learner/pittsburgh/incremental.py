@@ -10,9 +10,9 @@ from gbmlbench.compiled import Rng, cpu_seconds
 from gbmlbench.ga import Meter
 from gbmlbench.ga.meter import UNLIMITED
 from gbmlbench.learner import inputs
+from gbmlbench.learner.batches import check_classes, stream_examples
 from gbmlbench.learner.classifier import Watch
 from gbmlbench.learner.configurable import rng_from
-from gbmlbench.learner.michigan.stream import check_classes, stream_examples
 from gbmlbench.learner.pittsburgh.learner import Pittsburgh, best_list, slices
 from gbmlbench.learner.pittsburgh.lists import Run
 from gbmlbench.rules import Encoding, Examples
