@@ -88,5 +88,5 @@ def test_the_tutorial(tutorial):
 
 
 def test_the_manuals_python_example(python):
-    page = Path(__file__).parents[2].joinpath("docs/extending.md").read_text(encoding="utf-8")
+    page = Path(__file__).parents[2].joinpath("docs/algorithms.md").read_text(encoding="utf-8")
     assert "THEN target = " in python(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1])

@@ -56,7 +56,7 @@ def plug_in(write, monkeypatch):
 
 
 def test_the_manuals_example_runs(plug_in, load):
-    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text().partition("\n## A task")[2]
     plug_in(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     split = pickle.loads(pickle.dumps(load("ball3", radius=0.4))).split(0, 0)
     inside = ((split.test_inputs - 0.5) ** 2).sum(axis=1) < 0.16
