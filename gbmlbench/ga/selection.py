@@ -70,17 +70,29 @@ class Tournament(NamedTuple):
         return winner
 
     def among_share(self, fitness: Floats, rng: Rng) -> int:
-        winner, best, tied = -1, -math.inf, 0
         # The first entrant is drawn on the condition that there is one.
-        some = -math.expm1(len(fitness) * math.log1p(-self.tournament_size))
-        first = int(math.log1p(-some * rng.random()) / math.log1p(-self.tournament_size))
-        first = min(first, len(fitness) - 1)
-        for rival in range(first, len(fitness)):
-            if fitness[rival] >= best and (rival == first or rng.chance(self.tournament_size)):
-                tied = tied + 1 if fitness[rival] == best else 1
-                best = fitness[rival]
-                winner = rival if rng.below(tied) == 0 else winner
-        return winner
+        stays_out = math.log1p(-self.tournament_size)
+        first = int(math.log1p(math.expm1(len(fitness) * stays_out) * rng.random()) / stays_out)
+        winner = min(first, len(fitness) - 1)
+        best = fitness[winner]
+        for rival in range(winner + 1, len(fitness)):
+            if fitness[rival] > best and rng.chance(self.tournament_size):
+                winner, best = rival, fitness[rival]
+        return _any_equal(fitness, winner, rng)
+
+
+@compiled
+def _any_equal(fitness: Floats, winner: int, rng: Rng) -> int:
+    """All candidates as fit as the winner had the same chance to enter, and to win the tie."""
+    best, tied = fitness[winner], 0
+    for i in range(len(fitness)):
+        tied += int(fitness[i] == best)
+    if tied > 1:
+        winner, passed = -1, rng.below(tied)
+        while passed >= 0:
+            winner += 1
+            passed -= int(fitness[winner] == best)
+    return winner
 
 
 @selections.register("rank")

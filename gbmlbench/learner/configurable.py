@@ -1,7 +1,9 @@
 """Typed settings and swappable parts, for any learner."""
 
 import dataclasses
+import inspect
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self, dataclass_transform
 
 from numpy.random import RandomState
@@ -61,14 +63,19 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
         return {kind: part.trace() for kind, part in getattr(self, "_traced", {}).items()}
 
     def _build(self, kind: str, automatic: dict[str, Any]) -> Any:
-        given = {
-            k: v for k, v in self.get_params(deep=False).items() if not (isinstance(v, str) and v == "auto")
-        }
+        settings = ((name, getattr(self, name)) for name in _setting_names(type(self)))
+        given = {name: value for name, value in settings if not (isinstance(value, str) and value == "auto")}
         shared = automatic | self.part_defaults | given
         return parts.build(kind, shared[kind], registry.parts[kind], self.interfaces[kind], shared)
 
     def part_classes(self) -> list[type]:
         return [cls for kind in self.interfaces for cls in parts.classes_in(self._build(kind, {}))]
+
+
+@cache
+def _setting_names(cls: type) -> tuple[str, ...]:
+    """Those of `get_params`, which reads the signature again at every call."""
+    return tuple(inspect.signature(cls).parameters)
 
 
 def rng_from(random_state: Any) -> Rng:
