@@ -7,12 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gbmlbench.report.figures.panels import panel_grid
 from gbmlbench.report.figures.style import (
-    LINE,
     drawing,
-    label,
     legend_below,
-    lines_in,
     look,
     plain_log_ticks,
 )
@@ -75,32 +73,12 @@ def _columns(count: int) -> int:
 def _panels(
     names: list[str], bands: pd.DataFrame, metric_label: str, size: tuple[float, float], *, share_y: bool
 ) -> tuple[Figure, dict[str, Axes]]:
-    titles = [label(name, 24) for name in names]
-    columns = _columns(len(names))
-    rows = math.ceil(len(names) / columns)
-    width, height = size[0] + (0.2 if share_y else 0.5), size[1] + 0.4 + LINE * lines_in(titles)
-    figure = Figure(figsize=(columns * width, rows * height))
     low, high = math.log10(bands["matches"].min()), math.log10(bands["matches"].max())
     decades = range(math.floor(low), math.ceil(high) + 1)
     ticks = [10.0**power for power in decades[:: math.ceil(len(decades) / 4)]]
-    panels: dict[str, Axes] = {}
-    for position, (name, title) in enumerate(zip(names, titles, strict=True)):
-        row, column = divmod(position, columns)
-        place = (
-            column / columns,
-            1 - (row + 1) / rows,
-            size[0] / width / columns,
-            size[1] / height / rows,
-        )
-        axes = panels[name] = figure.add_axes(
-            place, sharey=next(iter(panels.values()), None) if share_y else None
-        )
+    figure, panels = panel_grid(names, _columns(len(names)), size, ("Matches", metric_label), share_y=share_y)
+    for axes in panels.values():
         axes.set_xscale("log")
         plain_log_ticks(axes.xaxis, ticks)
         axes.set_xlim(10.0 ** (decades[0] - 0.2), 10 ** (high + 0.3))
-        axes.set_title(title, y=1, pad=4)
-        axes.locator_params(axis="y", nbins=4)
-        axes.tick_params(labelsize=8, length=3, labelleft=not (share_y and column))
-        axes.set_xlabel("Matches" if position + columns >= len(names) else "", labelpad=2)
-        axes.set_ylabel("" if column else label(metric_label, 20))
     return figure, panels

@@ -9,16 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from gbmlbench.report.figures.panels import panel_grid
 from gbmlbench.report.figures.style import (
     BLUE,
     GREY,
     INK,
-    LINE,
     ORANGE,
     drawing,
-    label,
     legend_below,
-    lines_in,
     look,
     plain_log_ticks,
     plot_area,
@@ -116,20 +114,9 @@ def _legend(panels: dict[str, Axes], looks: dict[str, dict[str, Any]]) -> None:
 def _panels(
     names: list[str], x_label: str, y_label: str, most_columns: int = 3, width: float = 1.8
 ) -> tuple[Figure, dict[str, Axes]]:
-    titles = [label(name, int(13 * width)) for name in names]
-    columns, height = min(len(names), most_columns), 0.45 * width + 0.5
-    rows = math.ceil(len(names) / columns)
-    across, down = columns * (width + 0.5), rows * (height + 0.4 + LINE * lines_in(titles))
-    figure, panels = Figure(figsize=(across, down)), {}
-    for position, (name, title) in enumerate(zip(names, titles, strict=True)):
-        row, column = divmod(position, columns)
-        place = (column / columns, 1 - (row + 1) / rows, width / across, height / down)
-        axes = panels[name] = figure.add_axes(place)
-        axes.set_title(title, y=1, pad=4)
-        axes.locator_params(axis="y", nbins=4)
+    size = width, 0.45 * width + 0.5
+    figure, panels = panel_grid(names, min(len(names), most_columns), size, (x_label, y_label))
+    for axes in panels.values():
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
-        axes.tick_params(labelsize=8, length=3)
-        axes.set_xlabel(x_label if position + columns >= len(names) else "", labelpad=2)
-        axes.set_ylabel("" if column else label(y_label, 22))
     return figure, panels
