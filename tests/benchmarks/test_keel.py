@@ -1,0 +1,53 @@
+"""Six learners against KEEL's recorded times and scores, on the same folds. This is not side by side."""
+
+import pandas as pd
+import pytest
+
+from gbmlbench import registry
+from gbmlbench.data import load_tasks
+
+# The defaults are KEEL's settings, except for these, which the manual lists as departures.
+LITERAL = {
+    "xcs": {"dont_care": 0.33, "cover_spread": 1.0, "min_actions": 2},
+    "ucs": {"dont_care": 0.33, "cover_spread": 0.6},
+    "cogin": {"correct_only": False},
+}
+PEERS = {"xcs": "XCS", "ucs": "UCS", "sia": "SIA", "biohel": "BioHEL", "cogin": "COGIN", "gassist": "GAssist"}
+
+
+def replay(name, settings, recorded, folder):
+    """One fit for each of KEEL's."""
+    for dataset, folds in recorded.groupby("dataset")["fold"]:
+        task = load_tasks(dataset, {"path": f"{dataset}.arff", "folds": f"{dataset}.folds"}, folder, 10)[
+            dataset
+        ]
+        for fold in folds:
+            split, learner = task.split(0, fold), registry.algorithms.get(name)(random_state=fold, **settings)
+            learner.fit(split.train_inputs, split.train_labels)
+            yield {
+                "test_accuracy": learner.score(split.test_inputs, split.test_labels),
+                "train_accuracy": learner.score(split.train_inputs, split.train_labels),
+                "n_rules": learner.rules_.n_rules
+                + (name in ("biohel", "gassist")),  # KEEL counts the default.
+                "cpu_seconds": learner.fit_seconds_,
+            }
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [*((name, {}) for name in PEERS), *LITERAL.items()],
+    ids=[*PEERS, *(f"{name}-literal" for name in LITERAL)],
+)
+def test_against_keel(benchmark, external, name, settings):
+    recorded = pd.read_csv(external / "reference/peer-results.csv")
+    recorded = recorded[(recorded["implementation"] == "KEEL") & (recorded["algorithm"] == PEERS[name])]
+    runs = benchmark.pedantic(
+        lambda: list(replay(name, settings, recorded, external / "data/real")), rounds=1
+    )
+    ours = pd.DataFrame(runs).mean()
+    theirs = recorded[ours.index].mean()
+    benchmark.extra_info |= ours.to_dict() | {"times_faster": theirs["cpu_seconds"] / ours["cpu_seconds"]}
+    print(f"\n{benchmark.name}, {len(runs)} fits: {benchmark.extra_info['times_faster']:.0f} times faster")
+    print(pd.DataFrame({"ours": ours, "KEEL": theirs}).T.round(3))
+    assert benchmark.extra_info["times_faster"] >= (10 if name == "gassist" else 20)
+    assert ours["test_accuracy"] >= theirs["test_accuracy"] - 0.02
