@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
-from gbmlbench.data.dataset import Dataset
+from gbmlbench.data.dataset import TRAINING_ONLY, Dataset
 from gbmlbench.data.limits import check_size
 from gbmlbench.data.partitions import checked_folds, read_folds
 from gbmlbench.data.problem import Concept, Problem, all_cases
@@ -25,6 +26,9 @@ class Evaluation:
     """The settings that decide which rows train and which test."""
 
     folds: Annotated[int, Field(ge=2)] | Path | list[Whole] | None = None
+    test_folds: Annotated[list[Whole], Field(min_length=1)] | None = (
+        None  #: Of fixed folds; others only train.
+    )
     protocol: Literal["cross-validation", "whole"] | None = None
     train_size: Count | None = None
     test_size: Count | None = None
@@ -38,6 +42,18 @@ class Evaluation:
 
 
 def task_of(source: Dataset | Problem, how: Evaluation, default_folds: int) -> Task:
+    task = _with_all_folds(source, how, default_folds)
+    if how.test_folds is None:
+        return task
+    if not isinstance(task, FixedFolds):
+        raise SettingError("test_folds", "does not apply, as the task has no fixed folds")
+    for fold in sorted(set(how.test_folds) - set(task.folds)):
+        raise SettingError("test_folds", f"no row is in fold {fold}")
+    is_tested = np.isin(task.fold_of_row, how.test_folds)
+    return FixedFolds(task.data, np.where(is_tested, task.fold_of_row, TRAINING_ONLY))
+
+
+def _with_all_folds(source: Dataset | Problem, how: Evaluation, default_folds: int) -> Task:
     if isinstance(source, Concept) and 0 < (source.n_cases() or 0) <= MAX_ENUMERATED:
         name, source = type(source).__name__, all_cases(source)
         if source.labels.nunique() < 2:

@@ -15,6 +15,19 @@ def test_fixed_folds_keep_their_numbers_for_every_seed(write, load, folds):
     assert task.fingerprint != load(path="d.csv", folds=[3, 3, 7, 7]).fingerprint
 
 
+def test_only_the_test_folds_are_run_and_the_others_train(write, load):
+    task = load(path=write("d.csv", DATA), folds=[3, 7, 5, 3], test_folds=[5, 3])
+    assert task.folds == (3, 5)
+    assert (task.split(0, 3).test_rows, task.split(0, 3).train_inputs["x"].tolist()) == ([0, 3], [1.5, 2.5])
+    for folds, chosen, cause in (
+        ([3, 7, 5, 3], [4], "fold 4"),
+        (2, [0], "no fixed"),
+        ([0, 1, 0, 1], [], "1 item"),
+    ):
+        with pytest.raises(InputError, match=f"test_folds.*{cause}"):
+            load(path="d.csv", folds=folds, test_folds=chosen)
+
+
 @pytest.mark.parametrize(
     ("folds", "message"),
     [
