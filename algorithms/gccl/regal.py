@@ -62,7 +62,9 @@ class REGAL(Genetic):
     def networks(self, examples: Examples, rng: Rng) -> list[Network]:
         """One for each class."""
         encoding, cells = self.encode(examples, rng)
-        judge = RuleJudge.of(encoding, RowIndex.of(encoding, cells, examples.labels), self.part("credit"))
+        judge = RuleJudge.of(
+            encoding, RowIndex.of(cells, examples.labels, encoding.classes), self.part("credit")
+        )
         shares, genes = (
             (float(self.logical_share), float(self.uniform_share)),
             np.arange(encoding.rule_length()),

@@ -9,6 +9,7 @@ from gbmlbench.compiled import Cells, Rng
 from gbmlbench.credit import RuleCredit, RuleTally
 from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.credit.mdl import TheoryShare
+from gbmlbench.credit.window_judge import WindowJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Pool, Replacement
 from gbmlbench.ga.evolution import Breeder
@@ -85,7 +86,8 @@ class BioHEL(RuleByRule):
             self.strata,
             self.generations,
         )
-        return RepeatedRuns(engine, adapting(judge.credit), Sampler.of(judge.rows, True), int(self.runs))
+        windowed, sampler = WindowJudge.of(judge), Sampler.of(judge.rows, True)
+        return RepeatedRuns(engine, windowed, adapting(judge.credit), sampler, int(self.runs))
 
     def reserved_class(self, judge: RuleJudge) -> int:
         counts = np.bincount(judge.rows.labels)

@@ -151,3 +151,15 @@ def next_with(words: Words, start: int, stop: int, present: bool) -> int:
             return int(min(stop, (start & ~63) + lowest_bit(word)))
         start = (start | 63) + 1
     return stop
+
+
+def _plain_any_in_fields(word: int, tops: int) -> Any:
+    word, tops = int(word), int(tops)
+    return np.uint64(((word & ~tops) + ~tops | word) & tops & _WORD).astype(np.int64)
+
+
+@compiled_for(_plain_any_in_fields)
+def any_in_fields(word: int, tops: int) -> Any:
+    """`tops` has the top bit of each field of a word. Keep those of the fields that are not 0."""
+    below = np.uint64(~tops)
+    return (np.int64((np.uint64(word) & below) + below) | word) & tops

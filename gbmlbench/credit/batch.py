@@ -45,7 +45,7 @@ class RuleSetTally(NamedTuple):
     accuracy: float
     rules: int
     live_rules: int  #: Those that decide at least one row.
-    theory_length: float  #: Summed over live rules: see `rules.theory.length_in_list`.
+    theory_length: float  #: Summed over live rules: see `rules.theory.InList`.
     classes: int
 
 

@@ -4,43 +4,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, part
-from gbmlbench.compiled.arrays import bucket, copy, equal, fill, highest
+from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, lanes, part, stretches
+from gbmlbench.compiled.arrays import fill, highest
 from gbmlbench.credit.batch import RuleCredit, RuleSetCredit, RuleSetTally, RuleTally
 from gbmlbench.rules import adaptive_intervals, theory
 from gbmlbench.rules.encoding import Encoding
+from gbmlbench.rules.matcher import Matcher, places_for
 from gbmlbench.rules.row_index import RowIndex
 
 KEEP_ALL = 1 << 40
-_MEMO_BYTES = 8 << 20
+_MOST_RULES = 4096  # That a ListJudge remembers.
 
 
 @part
 class RuleJudge(NamedTuple):
-    """The objective for single rules. After an evaluation, `mask` and `covered` are that rule's."""
+    """The objective for single rules. After an evaluation, `covered` and `matched` are that rule's."""
 
     encoding: Encoding
     rows: RowIndex
     credit: RuleCredit
     relabel: bool  #: Give each rule the most frequent class of its rows before scoring it.
-    mask: Words
+    matcher: Matcher
     covered: Words
     matched: Ints
     available: Ints
 
     @staticmethod
     def of(encoding: Encoding, rows: RowIndex, credit: RuleCredit, relabel: bool = False) -> "RuleJudge":
-        mask = np.zeros(encoding.mask_length(), np.int64)
+        matcher, covered = Matcher.of(encoding, rows, theory.Alone()), lanes.zeros(len(rows.active))
         available = np.bincount(rows.labels, minlength=encoding.classes)
-        matched = np.zeros_like(available)
-        return RuleJudge(
-            encoding, rows, credit, relabel, mask, np.zeros_like(rows.active), matched, available
-        )
+        return RuleJudge(encoding, rows, credit, relabel, matcher, covered, 0 * available, available)
 
     def look_at(self, rows: Words) -> None:
         """Put these rows in play."""
-        copy(rows, self.rows.active)
+        if self.rows.look_at(rows):
+            self.forget()
         self.rows.count_classes(rows, self.available)
+
+    def forget(self) -> None:
+        self.matcher.forget()
+        fill(self.covered, 0)
 
     def trim(self, rule: Floats, rng: Rng) -> int:
         return len(rule)
@@ -49,15 +52,14 @@ class RuleJudge(NamedTuple):
         return int(self.available.sum())
 
     def tally(self, rule: Floats) -> RuleTally:
-        conditions = self.encoding.express(rule, self.mask)
-        self.rows.match(self.mask, self.covered)
+        tests, specificity, length = self.matcher.look_up(self.encoding, self.rows, rule)
+        self.matcher.narrow(self.rows, tests, self.rows.active, self.covered)
         self.rows.count_classes(self.covered, self.matched)
         if self.relabel:
             rule[-1] = highest(self.matched)
-        generality = 1.0 - conditions / self.encoding.grid.attributes()
-        specificity = self.encoding.specificity(self.mask)
-        length = theory.length_alone(self.encoding, self.mask)
-        return RuleTally(int(rule[-1]), self.matched, self.available, generality, specificity, length)
+        attributes = self.encoding.grid.attributes()
+        shares = 1.0 - tests / attributes, specificity / attributes, length / attributes
+        return RuleTally(int(rule[-1]), self.matched, self.available, shares[0], shares[1], shares[2])
 
     def fitness(self, rule: Floats) -> float:
         return self.credit.score_rule(self.tally(rule))
@@ -76,11 +78,15 @@ class ListJudge(NamedTuple):
     default: Ints  #: One number: the class of rows that no rule matches. If negative, they are errors.
     fewest_kept: Ints  #: One number: `trim` leaves this many rules.
     fired: Words  #: The rules of the last list that decided a row.
-    is_adaptive: Ints
-    mask: Words
+    cuts: Ints  #: Those that `simplify` took from each of its rules.
+    entries: Ints  #: Where its rules are remembered.
+    adaptive: Ints  #: The genes of a rule that are adaptive intervals.
+    simple: Floats
+    matcher: Matcher
+    in_play: Ints  #: One number: how many rows are.
     undecided: Words
     everything: Words
-    known_rules: Floats
+    known_rules: Floats  #: Without their classes.
     known_rows: Words
     known_length: Floats
 
@@ -88,8 +94,8 @@ class ListJudge(NamedTuple):
     def of(
         encoding: Encoding, rows: RowIndex, credit: RuleSetCredit, default: int, max_rules: int
     ) -> "ListJudge":
-        length, words = encoding.rule_length(), len(rows.active)
-        entries = min(4096, max(64, _MEMO_BYTES // (8 * (length + words))))
+        genes, words = len(encoding.owner), len(rows.active)
+        entries, is_adaptive = places_for(genes + words, _MOST_RULES), adaptive_intervals.find(encoding)[1]
         return ListJudge(
             encoding,
             rows,
@@ -97,58 +103,93 @@ class ListJudge(NamedTuple):
             default=np.array([default]),
             fewest_kept=np.array([KEEP_ALL]),
             fired=np.zeros(bits.words_for(max_rules), np.int64),
-            is_adaptive=adaptive_intervals.find(encoding)[1],
-            mask=np.zeros(encoding.mask_length(), np.int64),
-            undecided=np.zeros_like(rows.active),
+            cuts=np.zeros(max_rules, np.int64),
+            entries=np.zeros(max_rules, np.int64),
+            adaptive=encoding.first_gene[:-1][is_adaptive != 0],
+            simple=np.zeros(max_rules * (genes + 1)),
+            matcher=Matcher.of(encoding, rows, theory.InList(is_adaptive)),
+            in_play=np.array([len(rows.labels)]),
+            undecided=lanes.zeros(words),
             everything=rows.active.copy(),
-            known_rules=np.full((entries, length), np.nan),
-            known_rows=np.zeros((entries, words), np.int64),
+            known_rules=np.full((entries, genes), np.nan),
+            known_rows=lanes.zeros(entries, words),
             known_length=np.zeros(entries),
         )
 
     def look_at(self, rows: Words) -> None:
         """Put these rows in play."""
-        copy(rows, self.rows.active)
+        if self.rows.look_at(rows):
+            self.matcher.forget()
+            fill(self.known_rules[:, 0], np.nan)
+        self.in_play[0] = bits.count(rows)
 
     def cost(self, genome: Floats) -> int:
-        return len(genome) // self.encoding.rule_length() * bits.count(self.rows.active)
+        return len(genome) // self.encoding.rule_length() * int(self.in_play[0])
 
-    def look_up(self, rule: Floats) -> int:
-        """The entry that holds this rule's rows."""
-        entry = bucket(rule, len(self.known_rules))
-        if not equal(rule, self.known_rules[entry]):
-            copy(rule, self.known_rules[entry])
-            self.encoding.express(rule, self.mask)
-            copy(self.everything, self.known_rows[entry])
-            self.rows.narrow(self.mask, self.known_rows[entry])
-            self.known_length[entry] = theory.length_in_list(self.encoding, self.is_adaptive, rule, self.mask)
-        return entry
+    def simplify(self, genome: Floats) -> Floats:
+        """The list without its adaptive intervals' cuts, which change far more often than its rows."""
+        if len(self.adaptive) == 0:
+            return genome
+        simple, length = self.simple[: len(genome)], self.encoding.rule_length()
+        lanes.move(genome, simple)
+        for number in range(len(genome) // length):
+            total = 0
+            for i in range(len(self.adaptive)):
+                position = np.uint64(number * length + self.adaptive[i])
+                simple[position], cuts = adaptive_intervals.simplified(genome[position])
+                total += cuts
+            self.cuts[number] = total
+        return simple
+
+    def find_entries(self, genome: Floats) -> None:
+        """Send for all of a list's entries at once, so as not to wait for memory rule by rule."""
+        length = self.encoding.rule_length()
+        for number in range(len(genome) // length):
+            entry = stretches.digest(genome, number * length, length - 1) & (len(self.known_rules) - 1)
+            self.entries[number] = entry
+            lanes.prefetch(self.known_rules[entry])
+            lanes.prefetch(self.known_rows[entry][self.rows.extent[0] :][: 2 * lanes.WIDTH])
+
+    def rows_of(self, rule: Floats, entry: int) -> Words:
+        """The rows that a simplified rule matches, in the words in play."""
+        genes = len(rule) - 1
+        if not stretches.same(rule, 0, self.known_rules[entry], 0, genes):
+            lanes.move(rule[:genes], self.known_rules[entry])
+            tests, _, self.known_length[entry] = self.matcher.look_up(self.encoding, self.rows, rule)
+            self.matcher.narrow(self.rows, tests, self.everything, self.known_rows[entry])
+        rows: Words = self.known_rows[entry]
+        return rows
 
     def tally(self, genome: Floats) -> RuleSetTally:
-        undecided, length = self.undecided, self.encoding.rule_length()
-        copy(self.rows.active, undecided)
+        undecided, length, rows = self.undecided, self.encoding.rule_length(), self.rows
+        start, stop, rules = rows.extent[0], rows.extent[1], len(genome) // length
+        for i in range(start, stop, lanes.WIDTH):
+            lanes.store(undecided, i, lanes.load(rows.active, i))
         fill(self.fired, 0)
-        rows = remaining = bits.count(undecided)
-        correct, live_rules, total = 0, 0, 0.0
-        for number in range(len(genome) // length):
-            if remaining == 0:
-                break
+        genome = self.simplify(genome)
+        self.find_entries(genome)
+        hits, live_rules, total = lanes.repeat(0), 0, 0.0
+        for number in range(rules):
             rule = genome[number * length : (number + 1) * length]
-            entry = self.look_up(rule)
-            covered, right = self.known_rows[entry], self.rows.of_class[int(rule[-1])]
-            decided = 0
-            for i in range(len(undecided)):
-                decided += bits.popcount(undecided[i] & covered[i])
-                correct += bits.popcount(undecided[i] & covered[i] & right[i])
-                undecided[i] &= ~covered[i]
-            if decided > 0:
-                remaining -= decided
-                live_rules += 1
-                total += self.known_length[entry]
-                bits.add(self.fired, number)
+            entry = self.entries[number]
+            covered, right = self.rows_of(rule, entry), rows.of_class[int(rule[-1])]
+            decided = remaining = lanes.repeat(0)
+            for i in range(start, stop, lanes.WIDTH):
+                waiting = lanes.load(undecided, i)
+                taken = waiting & lanes.load(covered, i)
+                hits = hits + lanes.popcounts(taken & lanes.load(right, i))
+                decided, remaining = decided | taken, remaining | waiting ^ taken
+                lanes.store(undecided, i, waiting ^ taken)
+            is_live = min(1, lanes.nonzero(decided))  # As a number, since a branch would be mispredicted.
+            live_rules += is_live
+            total += is_live * (self.known_length[entry] + self.cuts[number])
+            self.fired[number >> 6] |= bits.bit(number) * is_live
+            if not lanes.nonzero(remaining):
+                break
+        correct = lanes.total(hits)
         if self.default[0] >= 0:
-            correct += bits.count_common(undecided, self.rows.of_class[self.default[0]])
-        return RuleSetTally(correct / rows, len(genome) // length, live_rules, total, self.encoding.classes)
+            correct += rows.count_common(undecided, rows.of_class[self.default[0]])
+        return RuleSetTally(correct / int(self.in_play[0]), rules, live_rules, total, self.encoding.classes)
 
     def fitness(self, genome: Floats) -> float:
         return self.credit.score_rule_set(self.tally(genome))
@@ -169,6 +210,6 @@ class ListJudge(NamedTuple):
                 is_kept = rng.below(unused) < spared
                 unused, spared = unused - 1, spared - int(is_kept)
             if is_kept:
-                copy(genome[number * length : (number + 1) * length], genome[kept * length :])
+                lanes.move(genome[number * length : (number + 1) * length], genome[kept * length :])
                 kept += 1
         return kept * length

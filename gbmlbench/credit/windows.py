@@ -47,6 +47,16 @@ class Windows(NamedTuple):
                     bits.add(self.rows[dealt % self.strata()], row)
                     dealt += 1
 
+    def gather(self, index: RowIndex) -> None:
+        """Arrange an index so that each stratum's rows lie together, and the others cost no time."""
+        size = 0
+        for stratum in range(self.strata()):
+            start, size = size, size + bits.members(self.rows[stratum], self.scratch[size:])
+            fill(self.rows[stratum], 0)
+            bits.add_range(self.rows[stratum], start, size)
+        index.arrange(self.scratch[:size])
+        copy(index.active, self.everything())
+
     def of_generation(self, generation: int, last: int) -> Words:
         rows: Words = self.rows[-1 if generation == last else generation % self.strata()]
         return rows

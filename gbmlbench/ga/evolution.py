@@ -35,9 +35,9 @@ class Breeder(NamedTuple):
         size = pool.size()
         parents = pool.parents[: children + children % 2]
         choose(self.selection, pool.fitness[:size], parents, rng)
-        for i in range(len(parents)):
-            pool.clone(parents[i], size + i)
         for i in range(0, len(parents), 2):
+            for child in range(i, i + 2):
+                pool.clone(parents[child], size + child)
             operator = NO_OPERATOR
             if rng.chance(self.crossover_rate):
                 self.mating.mate(pool, parents[i], parents[i + 1], size + i, rng)

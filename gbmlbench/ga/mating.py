@@ -2,8 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
-from gbmlbench.compiled.arrays import copy
+from gbmlbench.compiled import Floats, Ints, Rng, compiled, lanes, part
 from gbmlbench.ga.adaptive import Adaptive
 from gbmlbench.ga.crossover import Crossover, OnePoint, TwoPoint
 from gbmlbench.ga.pool import Pool
@@ -63,8 +62,8 @@ class SplicedLists(NamedTuple):
             while other_start > other_stop:
                 other_start = self.at_offset(len(second), start, rng)
                 other_stop = self.at_offset(len(second), stop, rng)
-        _join(pool, child, first[:start], second[other_start:other_stop], first[stop:])
-        _join(pool, child + 1, second[:other_start], first[start:stop], second[other_stop:])
+        _join(pool, child, start, second[other_start:other_stop], first[stop:])
+        _join(pool, child + 1, other_start, first[start:stop], second[other_stop:])
 
     def anywhere(self, length: int, rng: Rng) -> int:
         return self.at_offset(length, self.loci[rng.below(len(self.loci) - 1)], rng)
@@ -90,11 +89,12 @@ class EitherMating(NamedTuple):
 
 
 @compiled
-def _join(pool: Pool, child: int, head: Floats, middle: Floats, tail: Floats) -> None:
-    pool.set_length(child, min(len(head) + len(middle) + len(tail), pool.genes.shape[1]))
-    room = pool.genome(child)
-    for piece in (head, middle, tail):
-        copy(piece[: len(room)], room)
+def _join(pool: Pool, child: int, kept: int, middle: Floats, tail: Floats) -> None:
+    """Keep the clone's first genes, and append the others."""
+    pool.set_length(child, min(kept + len(middle) + len(tail), pool.genes.shape[1]))
+    room = pool.genome(child)[kept:]
+    for piece in (middle, tail):
+        lanes.move(piece[: len(room)], room)
         room = room[len(piece) :]
 
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Ints, part
-from gbmlbench.compiled.arrays import copy
+from gbmlbench.compiled import Floats, Ints, lanes, part
 
 
 @part
@@ -52,7 +51,7 @@ class Pool(NamedTuple):
 
     def clone(self, source: int, target: int) -> None:
         self.set_length(target, len(self.genome(source)))
-        copy(self.genome(source), self.genome(target))
+        lanes.move(self.genome(source), self.genome(target))
 
     def exchange(self, first: int, second: int) -> None:
         self.slots[first], self.slots[second] = self.slots[second], self.slots[first]

@@ -18,13 +18,17 @@ class TournamentWithoutReplacement(NamedTuple):
     def select(self, fitness: Floats, parents: Ints, rng: Rng) -> None:
         size, waiting, rival, stride = len(fitness), 0, 0, 1
         for i in range(len(parents)):
+            winner, best = 0, 0.0
             for entrant in range(self.entrants):
                 if waiting == 0:
                     waiting, rival, stride = size, rng.below(size), _coprime(size, rng)
                 waiting -= 1
                 rival += stride - size if rival + stride >= size else stride
-                if entrant == 0 or fitness[rival] > fitness[parents[i]]:
-                    parents[i] = rival
+                score = fitness[rival]
+                is_better = (entrant == 0) | (score > best)
+                winner += (rival - winner) * is_better  # A branch here would often be mispredicted.
+                best = score if entrant == 0 else max(best, score)
+            parents[i] = winner
         for i in range(1, len(parents)):
             other = rng.below(i + 1)
             parents[i], parents[other] = parents[other], parents[i]

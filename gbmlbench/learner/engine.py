@@ -94,29 +94,32 @@ class Engine(NamedTuple):
         judge.look_at(self.windows.of_generation(generation, self.generations))
         is_stale = is_stale or generation == 0 or strata > 1
         can_wait = generation > 0 and self.is_generational and 2 * children > size
-        if is_stale and not can_wait:
-            self.recall(deme, generation, 0)
-            self.score(judge, 0, size, meter, rng)
-        if generation > 0 and not meter.exhausted():
-            self.breed(judge, children, generation / self.generations, meter, rng)
-        if is_stale and can_wait and not meter.exhausted():
-            self.score(judge, 0, self.recall(deme, generation, size - children), meter, rng)
+        broods = size // children if generation > 0 else 0
+        rescoring = -1 if not is_stale else broods if can_wait else 0
+        # Broods and rescoring take turns at one call of `score`, since each call compiles the judge again.
+        for turn in range(0 if meter.exhausted() else broods + int(is_stale)):
+            if turn == rescoring:
+                recalled = self.recall(deme, generation, size - children if can_wait else 0)
+                start, stop = 0, recalled if can_wait else size
+            else:
+                self.breed(children, generation / self.generations, rng)
+                start, stop = size, size + children
+            self.score(judge, start, stop, meter, rng)
+            if meter.exhausted():
+                break
+            if turn != rescoring:
+                self.breeder.review(self.pool, size, children)
+                self.replacement.replace(self.pool, children)
+        if broods:
+            self.breeder.end_generation()
         if strata > 1:
             self.champions.put(deme * strata + generation % strata, self.pool.genome(self.best()))
 
-    def breed(self, judge: Judge, children: int, progress: float, meter: Meter, rng: Rng) -> None:
-        """One generational step, or as many steady-state steps as make about as many children."""
-        pool, size = self.pool, self.pool.size()
-        for _ in range(size // children):
-            self.breeder.breed(pool, children, self.alphabet, rng)
-            for child in range(size, size + children):
-                self.operator.apply(pool.genome(child), progress, rng)
-            self.score(judge, size, size + children, meter, rng)
-            if meter.exhausted():
-                return
-            self.breeder.review(pool, size, children)
-            self.replacement.replace(pool, children)
-        self.breeder.end_generation()
+    def breed(self, children: int, progress: float, rng: Rng) -> None:
+        """Write one brood: a generation, or a steady-state step."""
+        self.breeder.breed(self.pool, children, self.alphabet, rng)
+        for child in range(self.pool.size(), self.pool.size() + children):
+            self.operator.apply(self.pool.genome(child), progress, rng)
 
     def score(self, judge: Judge, start: int, stop: int, meter: Meter, rng: Rng) -> None:
         for position in range(start, stop):

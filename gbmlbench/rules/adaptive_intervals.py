@@ -20,6 +20,7 @@ _LINES = sorted({Fraction(step, steps) for steps in GRIDS for step in range(step
 _CELLS = len(_LINES) - 1
 _FIRST_CELL = np.array([[_LINES.index(Fraction(min(k, n), n)) for k in range(26)] for n in GRIDS])
 _STEPS = np.array(GRIDS)
+_WILDCARD = (1 << GRIDS[0]) - 1 << 28  # The first grid, with every step admitted.
 
 
 @compiled
@@ -35,6 +36,15 @@ def pack(grid: int, starts: int, truth: int) -> float:
 def unpack(gene: float) -> tuple[int, int, int]:
     code = int(gene)
     return code & 15, (code >> 4 & 0xFFFFFF) << 1 | 1, code >> 28
+
+
+@compiled
+def simplified(gene: float) -> tuple[float, int]:
+    """A gene that admits the same cells but has no inner cuts, and how many cuts the gene has."""
+    code = int(gene)
+    grid, cuts = code & 15, code & 0xFFFFFF0
+    is_narrow = code >> 28 != _steps(0, int(_STEPS[grid]))
+    return float(_WILDCARD + (code - cuts - _WILDCARD) * is_narrow), bits.popcount(cuts)
 
 
 @compiled
@@ -93,7 +103,7 @@ class AdaptiveIntervals(NamedTuple):
         return 1
 
     def wildcard(self, genes: Floats, column: Column) -> None:
-        genes[0] = pack(0, 1, _steps(0, int(_STEPS[0])))
+        genes[0] = _WILDCARD
 
     def cover(self, genes: Floats, column: Column, cell: int, rng: Rng) -> None:
         grid, starts, truth = unpack(self.drawn(rng))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbmlbench.compiled import Floats, Ints, Words, bits, compiled
-from gbmlbench.rules import inference
 from gbmlbench.rules.conditions import Conditions
 from gbmlbench.rules.ruleset import RuleSet, blocks
 from gbmlbench.rules.schema import Examples
@@ -18,13 +18,7 @@ DIXON_EXPERIENCE, DIXON_ACCURACY = 15, 0.9
 
 def matching(rules: RuleSet, columns: Floats) -> Words:
     """For each rule, the bitset of the rows that it matches."""
-    packed = []
-    for block in blocks(columns):
-        matched = np.zeros((rules.n_rules, block.shape[1]), np.bool_)
-        flags = np.empty((2, block.shape[1]), np.bool_)
-        inference.match_all(rules.conditions, block, rules.missing_matches, flags, matched)
-        packed.append(bits.pack(matched))
-    return np.hstack(packed)
+    return np.hstack([rules.match(block)[:, : bits.words_for(block.shape[1])] for block in blocks(columns)])
 
 
 def unmatched_share(rules: RuleSet, columns: Floats) -> float:
@@ -83,7 +77,7 @@ class Evidence:
 
 
 @compiled
-def _mark_first(matched: Words, order: Ints, remaining: Words, is_first: inference.Flags) -> None:
+def _mark_first(matched: Words, order: Ints, remaining: Words, is_first: NDArray[np.bool_]) -> None:
     for i in range(len(order)):
         is_first[i] = bits.count_common(matched[order[i]], remaining) > 0
         bits.subtract(remaining, matched[order[i]])

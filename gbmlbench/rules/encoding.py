@@ -6,7 +6,7 @@ import numpy as np
 
 from gbmlbench.compiled import Cells, Floats, Ints, Rng, Words, bits, part
 from gbmlbench.compiled.arrays import fill
-from gbmlbench.rules.grid import Grid, make_grid
+from gbmlbench.rules.grid import Column, Grid, make_grid
 from gbmlbench.rules.representation import ANY_CELL, Representation
 from gbmlbench.rules.schema import Examples
 
@@ -94,13 +94,16 @@ class Encoding(NamedTuple):
         for attribute in range(self.grid.attributes()):
             genes = rule[self.first_gene[attribute] : self.first_gene[attribute + 1]]
             admitted = mask[self.first_word[attribute] : self.first_word[attribute + 1]]
-            column = self.grid.column(attribute)
-            self.representation.express(genes, column, admitted)
-            is_tested = bits.next_with(admitted, 0, column.cells, False) < column.cells
-            conditions += int(is_tested)
-            if self.missing_matches or not is_tested:
-                bits.add(admitted, column.cells)
+            conditions += int(self.express_condition(genes, self.grid.column(attribute), admitted))
         return conditions
+
+    def express_condition(self, genes: Floats, column: Column, admitted: Words) -> bool:
+        """Add one attribute's cells to an empty bitset, and return whether it is tested."""
+        self.representation.express(genes, column, admitted)
+        is_tested = bits.next_with(admitted, 0, column.cells, False) < column.cells
+        if self.missing_matches or not is_tested:
+            bits.add(admitted, column.cells)
+        return is_tested
 
     def matches(self, mask: Words, example: Cells) -> bool:
         """Whether one rule matches one example. The indexes do this in bulk."""
@@ -108,12 +111,3 @@ class Encoding(NamedTuple):
             if not bits.has(mask, 64 * self.first_word[attribute] + example[attribute]):
                 return False
         return True
-
-    def specificity(self, mask: Words) -> float:
-        """The share of its cells that an attribute rejects, averaged over all attributes."""
-        total = 0.0
-        for attribute in range(self.grid.attributes()):
-            admitted = mask[self.first_word[attribute] : self.first_word[attribute + 1]]
-            cells = self.grid.cells(attribute)
-            total += 1.0 - (bits.count(admitted) - int(bits.has(admitted, cells))) / cells
-        return total / self.grid.attributes()

@@ -1,77 +1,104 @@
 """Apply decoded rules to rows. Each kernel takes a block of rows, and vectorises across them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from gbmlbench.compiled import Floats, Ints, compiled
-from gbmlbench.compiled.arrays import copy, fill
+from gbmlbench.compiled import Floats, Ints, Words, bits, compiled, lanes
+from gbmlbench.compiled.arrays import fill
 from gbmlbench.rules.conditions import Conditions
 
-Flags = NDArray[np.bool_]
+BLOCK = 64 * lanes.WIDTH  #: The most rows in a block.
+
+
+class Bounds(NamedTuple):
+    """The distinct ends of all spans. Thousands of rules share a few for each attribute."""
+
+    attribute: Ints
+    value: Floats
+    of_span: Ints  #: The low and the high end of each span, in turn.
+    of_test: Ints  #: Minus infinity on each test's attribute, which only a missing value does not reach.
+
+    @staticmethod
+    def of(conditions: Conditions) -> "Bounds":
+        ends, tested = conditions.spans.size, conditions.attribute
+        pairs = np.empty(ends + len(tested), np.complex128)
+        pairs.real = np.append(np.repeat(tested, 2 * np.diff(conditions.first_span)), tested)
+        pairs.imag = np.append(conditions.spans, np.full(len(tested), -np.inf))
+        numbers, distinct = pd.factorize(pairs, use_na_sentinel=False)
+        return Bounds(distinct.real.astype(np.int64), distinct.imag.copy(), numbers[:ends], numbers[ends:])
+
+
+def match(conditions: Conditions, bounds: Bounds, block: Floats, missing_matches: bool) -> Words:
+    """For each rule, the bitset of the block's rows that it matches, as one set of lanes."""
+    reached = lanes.zeros((len(bounds.value) + 1) * lanes.WIDTH)
+    matched = lanes.zeros(len(conditions.first_test) - 1, lanes.WIDTH)
+    _match(conditions, bounds, block, bool(missing_matches), reached, matched)
+    return matched
 
 
 @compiled
-def _match(conditions: Conditions, rule: int, columns: Floats, missing_matches: bool, flags: Flags) -> bool:
-    """Write to `flags[0]` which rows the rule matches, and return whether any does."""
-    matched, passed = flags[0], flags[1]
-    fill(matched, True)
-    for test in range(conditions.first_test[rule], conditions.first_test[rule + 1]):
-        values = columns[conditions.attribute[test]]
-        for row in range(len(values)):
-            passed[row] = missing_matches & (values[row] != values[row])
-        for span in range(conditions.first_span[test], conditions.first_span[test + 1]):
-            low, high = conditions.spans[span, 0], conditions.spans[span, 1]
-            for row in range(len(values)):
-                passed[row] |= (values[row] >= low) & (values[row] < high)
-        remaining = False
-        for row in range(len(values)):
-            matched[row] &= passed[row]
-            remaining |= matched[row]
-        if not remaining:
-            return False
-    return True
-
-
-@compiled
-def match_all(
-    conditions: Conditions, columns: Floats, missing_matches: bool, flags: Flags, matched: Flags
-) -> None:
-    """Set the rows that each rule matches in `matched`, rules by rows, which starts out false."""
-    for rule in range(len(matched)):
-        if _match(conditions, rule, columns, missing_matches, flags):
-            copy(flags[0], matched[rule])
-
-
-@compiled
-def first_match(
-    conditions: Conditions, columns: Floats, missing_matches: bool, flags: Flags, winner: Ints
-) -> None:
-    """Set `winner` to the first rule that matches each row, leaving it where none does."""
-    for rule in range(len(conditions.first_test) - 2, -1, -1):
-        if _match(conditions, rule, columns, missing_matches, flags):
-            for row in range(len(winner)):
-                winner[row] = rule if flags[0, row] else winner[row]
-
-
-@compiled
-def add_votes(
+def _match(
     conditions: Conditions,
-    columns: Floats,
+    bounds: Bounds,
+    block: Floats,
     missing_matches: bool,
-    flags: Flags,
-    labels: Ints,
-    votes: Floats,
-    totals: Floats,
+    reached: Words,
+    matched: Words,
 ) -> None:
+    _compare(bounds, block, reached)
+    everything = reached[len(reached) - lanes.WIDTH :]
+    bits.add_range(everything, 0, block.shape[1])
+    leniency = lanes.repeat(-1 if missing_matches else 0)
+    for rule in range(len(matched)):
+        rows = lanes.load(everything, 0)
+        for test in range(conditions.first_test[rule], conditions.first_test[rule + 1]):
+            passed = leniency & ~lanes.load(reached, lanes.WIDTH * bounds.of_test[test])
+            span = conditions.first_span[test]
+            while span < conditions.first_span[test + 1]:
+                low, high = lanes.WIDTH * bounds.of_span[2 * span], lanes.WIDTH * bounds.of_span[2 * span + 1]
+                passed = passed | lanes.load(reached, low) & ~lanes.load(reached, high)
+                span += 1
+            rows = rows & passed
+        lanes.store(matched[rule], 0, rows)
+
+
+@compiled
+def _compare(bounds: Bounds, block: Floats, reached: Words) -> None:
+    """Write the rows whose value is at least each bound."""
+    for bound in range(len(bounds.value)):
+        for start in range(0, block.shape[1], 64):
+            values, word = block[bounds.attribute[bound]][start : start + 64], np.int64(0)
+            for i in range(len(values)):
+                word |= np.int64(values[i] >= bounds.value[bound]) << i
+            reached[lanes.WIDTH * bound + (start >> 6)] = word
+
+
+@compiled
+def first_match(matched: Words, winner: Ints) -> None:
+    """Set `winner` to the first rule that matches each row, leaving it where none does."""
+    for word in range(lanes.WIDTH):
+        undecided = np.int64(-1)
+        for rule in range(len(matched)):
+            rows = matched[rule, word] & undecided
+            undecided ^= rows
+            while rows:
+                winner[64 * word + bits.lowest_bit(rows)] = rule
+                rows = bits.without_lowest(rows)
+
+
+@compiled
+def add_votes(matched: Words, labels: Ints, votes: Floats, totals: Floats) -> None:
     """Add each rule's row of `votes` to `totals[:, its class]`, for the rows that it matches."""
     for rule in range(len(labels)):
-        if _match(conditions, rule, columns, missing_matches, flags):
-            for kind in range(votes.shape[1]):
-                vote, total = votes[rule, kind], totals[kind, labels[rule]]
-                for row in range(len(total)):
-                    total[row] += vote if flags[0, row] else 0.0
+        for word in range(lanes.WIDTH):
+            rows = matched[rule, word]
+            for kind in range(votes.shape[1] if rows else 0):
+                vote, total = votes[rule, kind], totals[kind, labels[rule]][64 * word : 64 * word + 64]
+                for i in range(len(total)):
+                    total[i] += vote if rows >> i & 1 else 0.0
 
 
 @compiled

@@ -47,10 +47,8 @@ class LinearRules:
 
     def _values(self, block: Floats, votes: Floats) -> Floats:
         regions, rows = self.regions, block.shape[1]
-        totals, flags = np.zeros((votes.shape[1], 1, rows)), np.empty((2, rows), np.bool_)
-        inference.add_votes(
-            regions.conditions, block, regions.missing_matches, flags, regions.labels, votes, totals
-        )
+        totals = np.zeros((votes.shape[1], 1, rows))
+        inference.add_votes(regions.match(block), regions.labels, votes, totals)
         sums = totals[:, 0]
         if (is_unmatched := sums[0] == 0).any():
             numbered = Schema(regions.schema.attributes, "rule", tuple(range(self.n_rules)))

@@ -4,8 +4,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, part
-from gbmlbench.compiled.arrays import equal, fill
+from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, part, stretches
+from gbmlbench.compiled.arrays import fill
 from gbmlbench.rules.encoding import Encoding
 
 NO_CLASS = -1
@@ -47,7 +47,8 @@ class Attributes(NamedTuple):
         return rule[self.encoding.first_gene[attribute] : self.encoding.first_gene[attribute + 1]]
 
     def is_used(self, rule: Floats, attribute: int) -> bool:
-        return not equal(self.genes(rule, attribute), self.genes(self.blank, attribute))
+        start, stop = self.encoding.first_gene[attribute], self.encoding.first_gene[attribute + 1]
+        return not stretches.same(rule, start, self.blank, start, stop - start)
 
     def draw(self, rule: Floats, used: bool, rng: Rng) -> int:
         """A random attribute that the rule uses, or does not use; -1 if there is none."""

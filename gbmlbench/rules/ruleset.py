@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gbmlbench.compiled import Floats, Ints
+from gbmlbench.compiled import Floats, Ints, Words
 from gbmlbench.errors import unknown
 from gbmlbench.rules import inference, text
 from gbmlbench.rules.conditions import Conditions
@@ -16,7 +17,6 @@ from gbmlbench.rules.schema import Schema
 
 Resolution = Literal["first", "nearest", "vote", "average"]
 
-_BLOCK = 256  # Rows a kernel call: small enough to stay in the processor's cache.
 _HEADINGS = {
     "first": "The first matching rule decides.",
     "nearest": "The nearest rule decides.",
@@ -72,19 +72,35 @@ class RuleSet:
 
     def decide(self, columns: Floats) -> Ints:
         """The class positions for rows from `Schema.encode`."""
-        decide = self._by_one_rule if self.resolution in ("first", "nearest") else self._by_votes
-        return np.concatenate([np.zeros(0, np.int64), *map(decide, blocks(columns))])
-
-    def _by_one_rule(self, block: Floats) -> Ints:
-        winner = np.full(block.shape[1], self.n_rules)
-        if self.resolution == "first":
-            flags = np.empty((2, len(winner)), np.bool_)
-            inference.first_match(self.conditions, block, self.missing_matches, flags, winner)
-        else:
-            spreads = np.array([a.spread if a.values is None else 0.0 for a in self.schema.attributes])
-            work = np.empty((3, len(winner)))
-            inference.nearest(self.conditions, block, self.missing_matches, spreads, work, winner)
+        if self.resolution in ("vote", "average"):
+            return np.concatenate([np.zeros(0, np.int64), *map(self._by_votes, blocks(columns))])
+        winner = np.concatenate([np.zeros(0, np.int64), *map(self._first, blocks(columns))])
+        if self.resolution == "nearest":
+            # A rule that matches is at distance 0, so only the other rows need measuring.
+            unmatched = np.flatnonzero(winner == self.n_rules)
+            for start in range(0, len(unmatched), inference.BLOCK):
+                rows = unmatched[start : start + inference.BLOCK]
+                winner[rows] = self._nearest(columns.take(rows, axis=1))
         return np.take(np.append(self.labels, self.default), winner)
+
+    @cached_property
+    def _bounds(self) -> inference.Bounds:
+        return inference.Bounds.of(self.conditions)
+
+    def match(self, block: Floats) -> Words:
+        """For each rule, the bitset of the rows that it matches in one of `blocks`."""
+        return inference.match(self.conditions, self._bounds, block, self.missing_matches)
+
+    def _first(self, block: Floats) -> Ints:
+        winner = np.full(block.shape[1], self.n_rules)
+        inference.first_match(self.match(block), winner)
+        return winner
+
+    def _nearest(self, block: Floats) -> Ints:
+        winner, work = np.full(block.shape[1], self.n_rules), np.empty((3, block.shape[1]))
+        spreads = np.array([a.spread if a.values is None else 0.0 for a in self.schema.attributes])
+        inference.nearest(self.conditions, block, self.missing_matches, spreads, work, winner)
+        return winner
 
     def scores(self, columns: Floats) -> Floats:
         """Under "vote" or "average", what each class scores: classes by rows."""
@@ -98,10 +114,7 @@ class RuleSet:
         weight = self.figures["weight"]
         votes = [weight] if self.resolution == "vote" else [weight, weight * self.figures["payoff"]]
         totals = np.zeros((len(votes), len(self.schema.classes), block.shape[1]))
-        flags = np.empty((2, block.shape[1]), np.bool_)
-        inference.add_votes(
-            self.conditions, block, self.missing_matches, flags, self.labels, np.stack(votes, 1), totals
-        )
+        inference.add_votes(self.match(block), self.labels, np.stack(votes, 1), totals)
         scores: Floats = totals[0]
         if self.resolution == "average":
             scores = np.divide(totals[1], scores, np.full_like(scores, self.unknown_payoff), where=scores > 0)
@@ -147,5 +160,5 @@ class RuleSet:
 
 def blocks(columns: Floats) -> Iterator[Floats]:
     """The rows, a few at a time, as the kernels of `inference` take them."""
-    for start in range(0, columns.shape[1], _BLOCK):
-        yield columns[:, start : start + _BLOCK].copy()
+    for start in range(0, columns.shape[1], inference.BLOCK):
+        yield columns[:, start : start + inference.BLOCK].copy()

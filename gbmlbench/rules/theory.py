@@ -1,45 +1,50 @@
 """How long a rule is, as the minimum description length principle counts it."""
 
-from gbmlbench.compiled import Floats, Ints, Words, bits, compiled
+from typing import NamedTuple
+
+from gbmlbench.compiled import Floats, Ints, Words, bits, compiled, part
 from gbmlbench.rules.adaptive_intervals import unpack
-from gbmlbench.rules.encoding import Encoding
 from gbmlbench.rules.grid import Column
 
 
-@compiled
-def length_in_list(encoding: Encoding, is_adaptive: Ints, rule: Floats, mask: Words) -> float:
-    """GAssist's measure.
+@part
+class InList(NamedTuple):
+    """GAssist's measure of a condition. It has no use for specificity.
 
     A nominal attribute adds its values, and those rejected once more. A numeric one adds its intervals,
     and its runs of admitted or rejected values from the first admitted to the last.
     """
-    total = 0
-    for attribute in range(encoding.grid.attributes()):
-        admitted = mask[encoding.first_word[attribute] : encoding.first_word[attribute + 1]]
-        cells = encoding.grid.cells(attribute)
-        if is_adaptive[attribute]:
-            _, starts, truth = unpack(rule[encoding.first_gene[attribute]])
-            total += bits.popcount(starts) + max(0, bits.popcount(truth ^ truth << 1) - 1)
-        elif encoding.grid.ordered[attribute]:
-            inner = max(0, 2 * _runs(admitted, cells) - 1)
-            ends = int(not bits.has(admitted, 0)) + int(not bits.has(admitted, cells - 1))
-            total += 2 * inner + ends if inner else 1
-        else:
-            total += 2 * cells - bits.count(admitted) + int(bits.has(admitted, cells))
-    return float(total)
+
+    is_adaptive: Ints
+
+    def of(self, attribute: int, genes: Floats, admitted: Words, column: Column) -> tuple[float, float]:
+        if self.is_adaptive[attribute]:
+            _, starts, truth = unpack(genes[0])
+            return 0.0, float(bits.popcount(starts) + max(0, bits.popcount(truth ^ truth << 1) - 1))
+        if column.ordered:
+            inner = max(0, 2 * _runs(admitted, column.cells) - 1)
+            ends = int(not bits.has(admitted, 0)) + int(not bits.has(admitted, column.cells - 1))
+            return 0.0, float(2 * inner + ends if inner else 1)
+        return 0.0, float(2 * column.cells - _admitted_cells(admitted, column))
+
+
+@part
+class Alone(NamedTuple):
+    """The share of its cells that a condition rejects, and BioHEL's measure: of its range, if numeric."""
+
+    unused: int = 0
+
+    def of(self, attribute: int, genes: Floats, admitted: Words, column: Column) -> tuple[float, float]:
+        kept = _admitted_cells(admitted, column)
+        if kept == column.cells:
+            return 0.0, 0.0
+        length = 1.0 - _width(admitted, column) if column.ordered else (column.cells - kept) / column.cells
+        return 1.0 - kept / column.cells, length
 
 
 @compiled
-def length_alone(encoding: Encoding, mask: Words) -> float:
-    """BioHEL's measure: the share of its range, or of its values, that an attribute rejects, on average."""
-    total = 0.0
-    for attribute in range(encoding.grid.attributes()):
-        admitted = mask[encoding.first_word[attribute] : encoding.first_word[attribute + 1]]
-        column = encoding.grid.column(attribute)
-        rejected = column.cells - bits.count(admitted) + int(bits.has(admitted, column.cells))
-        if rejected:
-            total += 1.0 - _width(admitted, column) if column.ordered else rejected / column.cells
-    return total / encoding.grid.attributes()
+def _admitted_cells(admitted: Words, column: Column) -> int:
+    return bits.count(admitted) - int(bits.has(admitted, column.cells))
 
 
 @compiled

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from gbmlbench.compiled import Rng, arrays, bits, compiled
+from gbmlbench.compiled import Rng, arrays, bits, compiled, lanes, stretches
 
 flags = st.lists(st.booleans(), min_size=1, max_size=200).map(np.array)
 
@@ -55,3 +55,35 @@ def test_the_generator_is_the_same_compiled_and_has_the_right_distributions():
     assert stats.kstest(fast[:, 1], "norm").pvalue > 0.01
     assert abs(fast[:, 2].mean() - 4) < 0.2
     assert set(fast[:, 3]) == {0, 2, 3}
+
+
+def use_lanes(words, values, count, out):
+    first, second = lanes.load(words, 0), lanes.load(words, 8)
+    lanes.store(out, 0, (first & second) + (first | ~second) * (first ^ second) + (first >> lanes.repeat(7)))
+    lanes.store(out, 8, lanes.popcounts(first))
+    lanes.store(out, 16, lanes.load_some(values, 1, count))
+    lanes.prefetch(values)
+    lanes.move(values[1:], values)
+    out[24], out[25], out[26] = lanes.total(second), lanes.nonzero(first), stretches.digest_one(values[0])
+    out[27] = bits.any_in_fields(words[0], words[1] | bits.bit(63))
+
+
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.just(0), min_size=16, max_size=16), st.integers(1, 9))
+def test_lanes_are_the_same_compiled_and_as_arrays(words, count):
+    (plain, fast), values = np.zeros((2, 28), np.int64), np.tile(np.array(words, float), (2, 1))
+    use_lanes(np.array(words), values[0], count, plain)
+    USE_LANES(np.array(words), values[1], count, fast)
+    assert fast.tolist() == plain.tolist()
+    assert values[1].tolist() == values[0].tolist()
+
+
+USE_LANES = compiled(use_lanes)
+
+
+@given(st.integers(1, 30), st.integers(0, 31))
+def test_a_stretch_of_genes_is_compared_and_hashed_without_its_neighbours(count, changed):
+    first, second = np.arange(32.0), np.arange(32.0)
+    second[changed] = -1
+    is_outside = not 1 <= changed <= count
+    assert stretches.same(first, 1, second, 1, count) == is_outside
+    assert (stretches.digest(first, 1, count) == stretches.digest(second, 1, count)) == is_outside

@@ -10,9 +10,11 @@ from gbmlbench.credit.coverage import CoverageFilter
 from gbmlbench.credit.judges import ListJudge, RuleJudge
 from gbmlbench.credit.mdl import Mdl
 from gbmlbench.credit.scores import Consistency, InformationGain, SiaScore, SquaredAccuracy, SupportConfidence
+from gbmlbench.credit.windows import Windows
 from gbmlbench.learner.genetic import decode
 from gbmlbench.learner.inputs import as_examples
 from gbmlbench.rules import Encoding, Schema
+from gbmlbench.rules.compaction import matching
 from gbmlbench.rules.row_index import RowIndex
 from gbmlbench.rules.value_set import ValueSet
 
@@ -55,9 +57,9 @@ def test_judges_count_what_the_decoded_rules_do_even_when_the_memo_collides(mixe
     frame, labels = mixed_rows(200)
     examples = as_examples(Schema.learn(frame, "y", ("c0", "c1", "c2")), frame, labels.to_numpy())
     encoding, rng = Encoding.of(ValueSet(), examples, 0.5, True), Rng.seeded(0)
-    rows = RowIndex.of(encoding, encoding.grid.locate(examples.columns), examples.labels)
+    rows = RowIndex.of(encoding.grid.locate(examples.columns), examples.labels, 3)
     judge = ListJudge.of(encoding, rows, SquaredAccuracy(), 2, 6)
-    judge = judge._replace(known_rules=judge.known_rules[:7])
+    judge = judge._replace(known_rules=judge.known_rules[:4])
     single = RuleJudge.of(encoding, rows, SiaScore(), relabel=True)
     rules = np.zeros((20, encoding.rule_length()))
     for row, rule in enumerate(rules):
@@ -101,3 +103,34 @@ def test_the_scores_of_regal_and_logenpro():
     assert Consistency().score_rule(next(hopeless)) > Consistency().score_rule(next(hopeless)) > 0
     assert SupportConfidence().score_rule(TALLY) == pytest.approx(0.2 + 8 * 0.8 * np.log(0.8 / 0.25))
     assert SupportConfidence(least_support=0.3).score_rule(TALLY) == 0.2
+
+
+def test_judges_count_on_windows_that_lie_in_different_words(mixed_rows):
+    """Only beyond 4,096 rows do windows leave words out, and make the judges forget."""
+    frame, labels = mixed_rows(15_000)
+    examples = as_examples(Schema.learn(frame, "y", ("c0", "c1", "c2")), frame, labels.to_numpy())
+    encoding, rng = Encoding.of(ValueSet(), examples, 0.5, False), Rng.seeded(0)
+    cells = encoding.grid.locate(examples.columns)
+    rules = np.zeros((4, encoding.rule_length()))
+    for row, rule in enumerate(rules):
+        encoding.cover(rule, cells[row], row % 3, rng)
+    matched = bits.unpack(matching(decode(encoding, examples.schema, rules, 2), examples.columns), 15_000)
+    is_right = decode(encoding, examples.schema, rules, 2).predict(frame) == labels.to_numpy()
+    single = RuleJudge.of(encoding, RowIndex.of(cells, examples.labels, 3), SiaScore())
+    lists = ListJudge.of(encoding, RowIndex.of(cells, examples.labels, 3), SquaredAccuracy(), 2, 4)
+    windows, gather = Windows.of(single.rows, 3), compiled(lambda windows, rows: windows.gather(rows))
+    compiled(lambda windows, rows, rng: windows.deal(rows, rng))(windows, single.rows, rng)
+    dealt = bits.unpack(windows.rows, 15_000)
+    gather(windows._replace(rows=windows.rows.copy()), lists.rows)
+    gather(windows, single.rows)
+    for window in (0, 1, 2, 0, 3, 1):
+        single.look_at(windows.rows[window])
+        lists.look_at(windows.rows[window])
+        assert (np.diff(single.rows.extent[:2]) < len(single.covered)) == (window < 3)
+        assert lists.tally(rules.ravel()).accuracy == is_right[dealt[window]].mean()
+        for rule, rows in zip(rules, matched & dealt[window], strict=True):
+            assert (
+                single.tally(rule).matched.tolist()
+                == np.bincount(examples.labels[rows], minlength=3).tolist()
+            )
+            assert bits.count(single.covered) == rows.sum()

@@ -62,12 +62,14 @@ def test_in_tournaments_without_replacement_the_best_wins_once_a_round(seed, mat
 @given(seed=seeds, strata=st.integers(2, 5))
 def test_windows_are_a_stratified_partition_and_the_last_generation_sees_all(mixed_rows, seed, strata):
     examples = examples_of(*mixed_rows(100, seed=seed))
-    windows = gassist_run(examples, seed, strata=strata)[0].engine.windows
+    run = gassist_run(examples, seed, strata=strata)[0]
+    windows, of_class = run.engine.windows, bits.unpack(run.judge.rows.of_class, 100)
+    assert of_class.sum(axis=1).tolist() == np.bincount(examples.labels).tolist()
     seen = np.array([bits.unpack(windows.of_generation(g, 9), 100) for g in range(10)])
     assert (seen[:strata].sum(axis=0) == 1).all()
     assert np.array_equal(seen[strata], seen[0])
     assert seen[9].all()
-    counts = np.array([np.bincount(examples.labels[rows]) for rows in seen[:strata]])
+    counts = np.array([of_class[:, rows].sum(axis=1) for rows in seen[:strata]])
     assert np.ptp(counts, axis=0).max() <= 1
 
 

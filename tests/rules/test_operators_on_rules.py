@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from gbmlbench.compiled import Rng, bits
 from gbmlbench.errors import SettingError
 from gbmlbench.rules import Column, Encoding, Examples, Schema, theory
-from gbmlbench.rules.adaptive_intervals import GRIDS, AdaptiveIntervals, find, pack, unpack
+from gbmlbench.rules.adaptive_intervals import GRIDS, AdaptiveIntervals, find, pack, simplified, unpack
 from gbmlbench.rules.attribute_list import AttributeList, CentredInterval
 from gbmlbench.rules.grammar import Grammar, derive
 from gbmlbench.rules.interval import Mixed
+from gbmlbench.rules.matcher import Matcher
 from gbmlbench.rules.operators import Attributes, Bias, Relisting, RuleAlphabet
+from gbmlbench.rules.row_index import RowIndex
 from gbmlbench.rules.schema import Attribute
 from gbmlbench.rules.value_set import ValueSet
 
@@ -76,15 +78,31 @@ def test_the_grids_of_awkward_ranges_are_in_order_and_separate_the_ends(values):
     assert (np.diff(cuts) >= 0).all()
 
 
+def length(encoding, measure, rule):
+    rows = RowIndex.of(np.zeros((1, 2), np.int16), np.zeros(1, np.int64), 1)
+    return Matcher.of(encoding, rows, measure).look_up(encoding, rows, rule)[2]
+
+
+@given(seeds, st.sampled_from([0.5, 1.0]))
+def test_a_simplified_gene_admits_the_same_cells_and_its_cuts_make_up_its_length(seed, density):
+    encoding = encoding_of(Mixed(ValueSet(), ADI))
+    gene, measure = AdaptiveIntervals(density).drawn(Rng.seeded(seed)), theory.InList(find(encoding)[1])
+    simple, cuts = simplified(gene)
+    before, after = (np.array([each, 1, 0, 1, 1, 0]) for each in (gene, simple))
+    assert np.array_equal(mask_of(encoding, before), mask_of(encoding, after))
+    assert length(encoding, measure, before) == length(encoding, measure, after) + cuts
+    assert unpack(simple)[1] == 1
+
+
 def test_theory_lengths():
     encoding = encoding_of(Mixed(ValueSet(), ADI))
     # Five intervals, 0 1 1 0 1: three runs count. Four values, of which one is rejected.
     rule = np.array([pack(1, 0b11111, 0b10110), 1, 0, 1, 1, 0])
-    assert theory.length_in_list(encoding, find(encoding)[1], rule, mask_of(encoding, rule)) == 5 + 3 + 4 + 1
+    assert length(encoding, theory.InList(find(encoding)[1]), rule) == 5 + 3 + 4 + 1
     encoding = encoding_of(Mixed(ValueSet(), CentredInterval()))
     rule = np.array([0.195, 0.605, 1, 0, 0, 0, 0])
-    assert theory.length_in_list(encoding, find(encoding)[1], rule, mask_of(encoding, rule)) == 3 + 1 + 4 + 3
-    assert theory.length_alone(encoding, mask_of(encoding, rule)) == pytest.approx((0.59 + 0.75) / 2)
+    assert length(encoding, theory.InList(find(encoding)[1]), rule) == 3 + 1 + 4 + 3
+    assert length(encoding, theory.Alone(), rule) == pytest.approx(0.59 + 0.75)
 
 
 @given(seeds, st.integers(0, 100))

@@ -11,9 +11,11 @@ from gbmlbench.rules.conditions import Conditions
 from gbmlbench.rules.grammar import Grammar, derive
 from gbmlbench.rules.grid import quantile_cuts
 from gbmlbench.rules.interval import Interval, Mixed
+from gbmlbench.rules.matcher import Matcher
 from gbmlbench.rules.row_index import RowIndex
 from gbmlbench.rules.rule_index import RuleIndex
 from gbmlbench.rules.ternary import BinaryCoded, Ternary
+from gbmlbench.rules.theory import Alone
 from gbmlbench.rules.value_set import ValueSet
 
 REPRESENTATIONS = [
@@ -30,7 +32,11 @@ REPRESENTATIONS += [
 ]
 each = pytest.mark.parametrize("representation", REPRESENTATIONS, ids=lambda part: type(part).__name__)
 seeds = st.integers(0, 2**32)
-match_rows = compiled(lambda index, mask, out: index.match(mask, out))
+match_rows = compiled(
+    lambda matcher, encoding, rows, rule, out: matcher.narrow(
+        rows, matcher.look_up(encoding, rows, rule)[0], rows.active, out
+    )
+)
 put = compiled(lambda index, slot, mask: index.put(slot, mask))
 match_rules = compiled(lambda index, example, out: index.narrow(example, out))
 
@@ -64,14 +70,15 @@ def test_operators_keep_their_promises(representation, seed, cells, ordered):
 def test_both_indexes_and_the_decoded_rules_match_like_a_plain_loop(
     encoded, representation, seed, missing_matches, rows
 ):
-    frame, examples, encoding, cells, _, masks = encoded(representation, seed, missing_matches, rows)
+    frame, examples, encoding, cells, genes, masks = encoded(representation, seed, missing_matches, rows)
     plain = np.array([[encoding.matches(mask, row) for row in cells] for mask in masks])
     assert plain[0, 0]
-    by_row, by_rule = RowIndex.of(encoding, cells, examples.labels), RuleIndex.of(encoding, 70)
+    by_row, by_rule = RowIndex.of(cells, examples.labels, 3), RuleIndex.of(encoding, 70)
+    matcher = Matcher.of(encoding, by_row, Alone())._replace(places=2)
     for rule, mask in enumerate(masks):
         covered = np.zeros_like(by_row.active)
-        match_rows(by_row, mask, covered)
-        assert covered.tolist() == bits.pack(plain[rule]).tolist()
+        match_rows(matcher, encoding, by_row, genes[rule], covered)
+        assert np.flatnonzero(bits.unpack(covered, 512)).tolist() == np.flatnonzero(plain[rule]).tolist()
         alone = RuleSet(
             examples.schema,
             Conditions.decode(encoding, mask[None]),

@@ -68,7 +68,7 @@ def test_prediction_agrees_with_a_plain_loop_and_survives_json(
     )
     conditions, labels = Conditions.decode(encoding, masks), genes[:, -1].astype(int)
     rules = RuleSet(examples.schema, conditions, labels, 1, resolution, missing_matches, figures, 0.4)
-    fresh, _ = mixed_rows(300, seed=seed + 1)
+    fresh, _ = mixed_rows(600, seed=seed + 1)
     expected = [examples.schema.classes[plain_decision(rules, row)] for row in rules.schema.encode(fresh).T]
     assert rules.predict(fresh).tolist() == expected
     again = RuleSet.from_json(rules.to_json())

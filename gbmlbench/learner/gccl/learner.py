@@ -49,7 +49,7 @@ class Contest(Genetic):
     def competition(self, examples: Examples, rng: Rng) -> Competition:
         (encoding, cells), plan = self.encode(examples, rng), self.plan()
         rows, pool = (
-            RowIndex.of(encoding, cells, examples.labels),
+            RowIndex.of(cells, examples.labels, encoding.classes),
             Pool.of(plan.capacity, encoding.rule_length()),
         )
         return Competition(

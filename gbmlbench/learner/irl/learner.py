@@ -55,7 +55,9 @@ class RuleByRule(Genetic):
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:
         encoding, cells = self.encode(examples, rng)
-        judge = RuleJudge.of(encoding, RowIndex.of(encoding, cells, examples.labels), self.part("credit"))
+        judge = RuleJudge.of(
+            encoding, RowIndex.of(cells, examples.labels, encoding.classes), self.part("credit")
+        )
         search, uncovered = self.search(judge), judge.rows.active.copy()
         found: dict[bytes, float] = {}
 

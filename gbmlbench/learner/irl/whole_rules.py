@@ -6,6 +6,7 @@ from gbmlbench.compiled import Floats, Ints, Rng, part
 from gbmlbench.compiled.arrays import copy
 from gbmlbench.credit import RuleCredit, RuleTally
 from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.window_judge import WindowJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Crossover, Meter, Pool
 from gbmlbench.learner.engine import Engine
@@ -56,6 +57,7 @@ class RepeatedRuns(NamedTuple):
     """Each run starts afresh, from rules around many rows, so the loop's seed row plays no part."""
 
     engine: Engine
+    windowed: WindowJudge
     credit: Adapting
     sampler: Sampler
     runs: int
@@ -63,10 +65,10 @@ class RepeatedRuns(NamedTuple):
     def find(self, judge: RuleJudge, seed: int, best: Floats, meter: Meter, rng: Rng) -> bool:
         engine, pool = self.engine, self.engine.pool
         engine.windows.deal(judge.rows, rng)
+        self.windowed.adopt(engine.windows)
         is_found, best_fitness = False, 0.0
         for _ in range(self.runs):
             is_scored = self.run(judge, meter, rng)
-            judge.look_at(engine.windows.everything())
             fitness = pool.fitness[engine.best()]
             if is_scored and (not is_found or (fitness > best_fitness and not meter.exhausted())):
                 is_found, best_fitness = True, fitness
@@ -85,8 +87,8 @@ class RepeatedRuns(NamedTuple):
         self.credit.restart()
         is_stale = False
         for generation in range(engine.generations + 1):
-            engine.step(judge, 0, generation, is_stale, meter, rng)
+            engine.step(self.windowed, 0, generation, is_stale, meter, rng)
             if meter.exhausted():
                 return generation > 0
-            is_stale = self.credit.adapt_rule(generation, judge.tally(pool.genome(engine.best())))
+            is_stale = self.credit.adapt_rule(generation, self.windowed.tally(pool.genome(engine.best())))
         return True

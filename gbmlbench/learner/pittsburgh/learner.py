@@ -123,7 +123,7 @@ class Pittsburgh(Genetic, Sequential):
 
     def judge(self, examples: Examples, rng: Rng) -> ListJudge:
         encoding, cells = self.encode(examples, rng)
-        rows = RowIndex.of(encoding, cells, examples.labels)
+        rows = RowIndex.of(cells, examples.labels, encoding.classes)
         return ListJudge.of(encoding, rows, self.part("credit"), examples.majority, self.max_rules)
 
     def learn(self, examples: Examples, meter: Meter, rng: Rng) -> Iterator[Model]:

@@ -112,6 +112,7 @@ def populate(run: Run, sampler: Sampler, fewest: int, most: int, rng: Rng) -> No
                 row = sampler.draw(rows, engine.alphabet.reserved[0], rng)
                 encoding.cover(genome[start : start + length], rows.cells[row], rows.labels[row], rng)
         run.niches.demes.swap(deme)
+    engine.windows.gather(rows)
 
 
 @compiled

@@ -68,11 +68,12 @@ class PolicyJudge(NamedTuple):
     def tabulate(self, genome: Floats) -> None:
         """Write the action of each state."""
         lists, length = self.lists, self.encoding.rule_length()
+        genome = lists.simplify(genome)
         fill(self.actions, max(0, self.default[0]))
         for number in range(len(genome) // length - 1, -1, -1):
             if bits.has(lists.fired, number):
                 rule = genome[number * length : (number + 1) * length]
-                for state in self.path[: bits.members(lists.known_rows[lists.look_up(rule)], self.path)]:
+                for state in self.path[: bits.members(lists.rows_of(rule, lists.entries[number]), self.path)]:
                     self.actions[state] = int(rule[-1])
 
     def walk(self) -> None:
