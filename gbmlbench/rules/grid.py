@@ -1,17 +1,18 @@
 """Divide each attribute into cells. Whatever its genes, a condition comes down to a set of cells."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Cells, Floats, Ints, part
+from gbmlbench.compiled import Cells, Floats, Ints, compiled, part
+from gbmlbench.compiled.arrays import fill
 from gbmlbench.errors import NotApplicable
 from gbmlbench.rules.schema import Attribute, Examples
 
 FINE = 255  #: Cells for a numeric attribute that is not binned; exact up to this many distinct values.
 MAX_VALUES = 10_000
+_BLOCK = 256  # Rows.
 
 
 class Column(NamedTuple):
@@ -45,10 +46,25 @@ class Grid(NamedTuple):
     def locate(self, columns: Floats) -> Cells:
         """The cell of each value, as rows by attributes. An unseen nominal value counts as missing."""
         located = np.empty(columns.shape[::-1], np.int16)
-        for attribute, (start, stop) in enumerate(pairwise(self.first_cell)):
-            cells = np.searchsorted(self.floors[start:stop], columns[attribute], side="right") - 1
-            located[:, attribute] = cells % (stop - start)
+        _locate(self, np.require(columns, np.float64, ["C", "W"]), np.empty(_BLOCK, np.int64), located)
         return located
+
+
+@compiled
+def _locate(grid: Grid, columns: Floats, found: Ints, located: Cells) -> None:
+    """Binary searches for a block of rows in step, so that none waits for another or for a branch."""
+    for start in range(0, len(located), len(found)):
+        for attribute in range(len(columns)):
+            floors = grid.floors[grid.first_cell[attribute] : grid.first_cell[attribute + 1]]
+            values, size = columns[attribute][start : start + len(found)], len(floors)
+            fill(found[: len(values)], 0)
+            while size > 1:
+                half = size >> 1
+                for i in range(len(values)):
+                    found[i] += half * int(floors[np.uint64(found[i] + half)] <= values[i])
+                size -= half
+            for i in range(len(values)):
+                located[start + i, attribute] = found[i] if values[i] >= floors[0] else len(floors) - 1
 
 
 def make_grid(examples: Examples, cuts: Callable[[Floats], Floats]) -> Grid:
@@ -72,7 +88,7 @@ def quantile_cuts(values: Floats, bins: int) -> Floats:
     if len(steps) >= bins:
         wanted = np.arange(1, bins) * len(values) / bins
         steps = steps[np.unique(np.searchsorted(steps[:-1] / 2 + steps[1:] / 2, wanted))]
-    return np.array([_between(low, high) for low, high in zip(values[steps - 1], values[steps], strict=True)])
+    return np.array(list(map(_between, values[steps - 1].tolist(), values[steps].tolist())))
 
 
 def _between(low: float, high: float) -> float:

@@ -114,3 +114,14 @@ def test_cuts_separate_values_and_are_exact_when_there_is_room(numbers, bins):
 
 def test_bins_hold_equal_shares():
     assert quantile_cuts(np.arange(100.0), 4).tolist() == [24.5, 49.5, 74.5]
+
+
+@given(seed=seeds)
+def test_a_value_is_located_in_the_last_cell_whose_floor_it_reaches(encoded, seed):
+    _, examples, encoding, *_ = encoded(Mixed(), seed, True, 300)
+    grid = encoding.grid
+    odd = np.append(grid.floors, [np.nan, -1.0])
+    columns = np.hstack([examples.columns, np.tile(odd, (grid.attributes(), 1))])
+    floors = np.split(grid.floors, grid.first_cell[1:-1])
+    for values, cells, own in zip(columns, grid.locate(columns).T, floors, strict=True):
+        assert np.array_equal(cells, (np.searchsorted(own, values, side="right") - 1) % len(own))
