@@ -11,7 +11,8 @@ from gbmlbench.data import load_tasks
 
 xcsf = pytest.importorskip("xcsf")
 
-SEEDS, POPULATION, TRIALS = range(10), 800, 20_000
+SEEDS = range(50)  # The error on four-sines varies sixfold between seeds, in both programs.
+POPULATION, TRIALS = 800, 20_000
 MUTATION, GA_THRESHOLD = 0.2, 25  # With the defaults, so short a run is still mostly its first random rules.
 
 
