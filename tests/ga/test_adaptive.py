@@ -120,7 +120,6 @@ def test_a_crossed_child_is_held_against_its_better_parent():
     breeder = Breeder(Random(), Strings(diary, np.arange(2)), 0.5, PerGene(0.0))
     with pytest.MonkeyPatch.context() as patch:  # A list cannot go to compiled code, so only this is plain.
         patch.setattr("gbmlbench.ga.evolution.choose", lambda selection, *rest: selection.select(*rest))
-        patch.setattr("gbmlbench.ga.pool.copy", lambda source, target: np.copyto(target, source))
         breeder.breed(pool, 41, None, Rng.seeded(0))
     breeder.review(pool, 41, 41)
     bars = pool.fitness[pool.parents[:42]].reshape(-1, 2).max(axis=1).repeat(2)
