@@ -63,7 +63,8 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
         return {kind: part.trace() for kind, part in getattr(self, "_traced", {}).items()}
 
     def _build(self, kind: str, automatic: dict[str, Any]) -> Any:
-        settings = ((name, getattr(self, name)) for name in _setting_names(type(self)))
+        cls: type = type(self)
+        settings = ((name, getattr(self, name)) for name in _setting_names(cls))
         given = {name: value for name, value in settings if not (isinstance(value, str) and value == "auto")}
         shared = automatic | self.part_defaults | given
         return parts.build(kind, shared[kind], registry.parts[kind], self.interfaces[kind], shared)
