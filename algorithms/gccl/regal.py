@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gbmlbench.compiled import Rng, bits
 from gbmlbench.credit import RuleCredit
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Meter, Pool
 from gbmlbench.learner import Model, PartChoice

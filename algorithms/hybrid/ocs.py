@@ -16,7 +16,8 @@ from gbmlbench.learner.genetic import Genetic, decode
 from gbmlbench.learner.michigan.discovery import GA, Nursery
 from gbmlbench.learner.michigan.probation import probation_for
 from gbmlbench.learner.ocs.organizations import Organizations
-from gbmlbench.learner.ocs.society import EVERYONE, UNKNOWN, Reorganizer, Rows, Society, plant, train
+from gbmlbench.learner.ocs.reorganizer import Reorganizer, train
+from gbmlbench.learner.ocs.society import EVERYONE, UNKNOWN, Rows, Society, plant
 from gbmlbench.learner.sequential import Reactive, Sequential, Snapshot
 from gbmlbench.learner.world import Environment, World
 from gbmlbench.registry import algorithms

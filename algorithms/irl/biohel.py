@@ -7,8 +7,8 @@ from pydantic import Field
 
 from gbmlbench.compiled import Cells, Rng
 from gbmlbench.credit import RuleCredit, RuleTally
-from gbmlbench.credit.judges import RuleJudge
 from gbmlbench.credit.mdl import TheoryShare
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.credit.window_judge import WindowJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Pool, Replacement

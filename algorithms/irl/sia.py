@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gbmlbench.compiled import Floats
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.learner import Iterative
 from gbmlbench.registry import algorithms
 from gbmlbench.rules import Examples, RuleSet

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gbmlbench.compiled.arrays import Floats, Ints
 from gbmlbench.compiled.decorators import compiled_for, part
 
 _STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
@@ -70,3 +71,21 @@ class Rng(NamedTuple):
         if probability <= 0.0:
             return 1 << 60
         return int(min(math.log(1.0 - self.random()) / math.log1p(-probability), 2.0**60))
+
+    def spin(self, weights: Floats) -> int:
+        """A position, drawn in proportion to its weight. Negative weights count as 0."""
+        total = 0.0
+        for weight in weights:
+            total += max(weight, 0.0)
+        chosen, point = 0, self.random() * total
+        for i in range(len(weights)):
+            chosen = i if weights[i] > 0.0 else chosen
+            point -= max(weights[i], 0.0)
+            if point < 0.0:
+                break
+        return chosen
+
+    def shuffle(self, values: Ints) -> None:
+        for i in range(1, len(values)):
+            other = self.below(i + 1)
+            values[i], values[other] = values[other], values[i]

@@ -7,7 +7,7 @@ import numpy as np
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, lanes, part, stretches
 from gbmlbench.compiled.arrays import fill
 from gbmlbench.credit.batch import RuleTally
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.credit.windows import Windows
 from gbmlbench.rules.matcher import places_for
 from gbmlbench.rules.row_index import RowIndex

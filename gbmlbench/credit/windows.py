@@ -35,9 +35,7 @@ class Windows(NamedTuple):
         order = self.scratch[: bits.members(index.active, self.scratch)]
         self.counts[0] = min(len(self.rows) - 1, len(order))
         if self.strata() > 1:
-            for i in range(1, len(order)):
-                other = rng.below(i + 1)
-                order[i], order[other] = order[other], order[i]
+            rng.shuffle(order)
         for stratum in range(self.strata()):
             fill(self.rows[stratum], 0)
         dealt = 0

@@ -1,49 +1,20 @@
 """Adaptive crossover: a learning automaton shares the matings between two operators."""
 
-import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
-from gbmlbench.compiled.arrays import equal, fill, swap
-from gbmlbench.ga.crossover import Crossover, Uniform
-from gbmlbench.registry import crossovers, selections
-from gbmlbench.settings import Count, Rate
+from gbmlbench.compiled import Floats, Ints, Rng, part
+from gbmlbench.compiled.arrays import fill
+from gbmlbench.ga.crossover import Crossover, Preserving, Uniform
+from gbmlbench.registry import crossovers
+from gbmlbench.settings import Count
 
 OpenRate = Annotated[float, Field(gt=0, lt=1)]
 
 _HISTORY = 128  # When this many probabilities are on record, every second one is dropped.
 _LAST_OPERATOR, _GENERATIONS, _STRIDE = range(3)
-
-
-@crossovers.register("preserving")
-@part
-class Preserving(NamedTuple):
-    """Keep what the parents share, and cut once among the units in which they differ.
-
-    Both children are new whenever the parents differ in two units.
-    """
-
-    unused: Ints = np.zeros(0, np.int64)
-
-    def cross(self, first: Floats, second: Floats, loci: Ints, rng: Rng) -> None:
-        differing = 0
-        for unit in range(len(loci) - 1):
-            differing += _differ(first, second, loci[unit], loci[unit + 1])
-        if differing < 2:
-            return
-        kept, unit = 1 + rng.below(differing - 1), 0
-        while kept:
-            kept -= _differ(first, second, loci[unit], loci[unit + 1])
-            unit += 1
-        swap(first, second, loci[unit], loci[-1])
-
-
-@compiled
-def _differ(first: Floats, second: Floats, start: int, stop: int) -> int:
-    return 0 if equal(first[start:stop], second[start:stop]) else 1
 
 
 @crossovers.register("adaptive")
@@ -111,40 +82,3 @@ class Adaptive(NamedTuple):
             "generation": [*earlier, last],
             "probability": [*self.history[: len(earlier)].tolist(), float(self.probability[0])],
         }
-
-
-@selections.register("elite-pool")
-@part
-class ElitePool(NamedTuple):
-    """Any of the fittest few, with equal chances. Candidates that tie for the last places share them."""
-
-    elite_share: Rate = 0.2  #: The pool holds this share of the candidates, and at least two.
-
-    def select(self, fitness: Floats, parents: Ints, rng: Rng) -> None:
-        places = min(len(fitness), max(2, int(self.elite_share * len(fitness) + 0.5)))
-        bar, tie_chance = _last_place(fitness, places, rng)
-        for i in range(len(parents)):
-            parent = rng.below(len(fitness))
-            while fitness[parent] < bar or (fitness[parent] == bar and not rng.chance(tie_chance)):
-                parent = rng.below(len(fitness))
-            parents[i] = parent
-
-
-@compiled
-def _last_place(fitness: Floats, places: int, rng: Rng) -> tuple[float, float]:
-    """The fitness in the last of the places, and the share of its holders that get one. Moves nothing."""
-    low, high = -math.inf, math.inf
-    for _ in range(len(fitness)):
-        position = rng.below(len(fitness))
-        while not low <= fitness[position] <= high:
-            position = (position + 1) % len(fitness)
-        bar, above, tied, next_up, next_down = fitness[position], 0, 0, math.inf, -math.inf
-        for value in fitness:
-            above += 1 if value > bar else 0
-            tied += 1 if value == bar else 0
-            next_up = min(next_up, value) if value > bar else next_up
-            next_down = max(next_down, value) if value < bar else next_down
-        if above < places <= above + tied:
-            break
-        low, high = (next_up, high) if above >= places else (low, next_down)
-    return bar, (places - above) / tied

@@ -2,8 +2,10 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from gbmlbench.compiled import Floats, Ints, Rng, part
-from gbmlbench.compiled.arrays import swap
+import numpy as np
+
+from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
+from gbmlbench.compiled.arrays import equal, swap
 from gbmlbench.registry import crossovers
 from gbmlbench.settings import Probability
 
@@ -52,3 +54,31 @@ class Uniform(NamedTuple):
         for unit in range(len(loci) - 1):
             if rng.chance(self.swap_rate):
                 swap(first, second, loci[unit], loci[unit + 1])
+
+
+@crossovers.register("preserving")
+@part
+class Preserving(NamedTuple):
+    """Keep what the parents share, and cut once among the units in which they differ.
+
+    Both children are new whenever the parents differ in two units.
+    """
+
+    unused: Ints = np.zeros(0, np.int64)
+
+    def cross(self, first: Floats, second: Floats, loci: Ints, rng: Rng) -> None:
+        differing = 0
+        for unit in range(len(loci) - 1):
+            differing += _differ(first, second, loci[unit], loci[unit + 1])
+        if differing < 2:
+            return
+        kept, unit = 1 + rng.below(differing - 1), 0
+        while kept:
+            kept -= _differ(first, second, loci[unit], loci[unit + 1])
+            unit += 1
+        swap(first, second, loci[unit], loci[-1])
+
+
+@compiled
+def _differ(first: Floats, second: Floats, start: int, stop: int) -> int:
+    return 0 if equal(first[start:stop], second[start:stop]) else 1

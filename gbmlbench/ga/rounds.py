@@ -29,9 +29,7 @@ class TournamentWithoutReplacement(NamedTuple):
                 winner += (rival - winner) * is_better  # A branch here would often be mispredicted.
                 best = score if entrant == 0 else max(best, score)
             parents[i] = winner
-        for i in range(1, len(parents)):
-            other = rng.below(i + 1)
-            parents[i], parents[other] = parents[other], parents[i]
+        rng.shuffle(parents)
 
 
 @compiled

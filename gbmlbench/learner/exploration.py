@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Rng, compiled, part
+from gbmlbench.compiled import Floats, Rng, part
 from gbmlbench.compiled.arrays import highest
 from gbmlbench.registry import explorations
 from gbmlbench.settings import Probability
@@ -58,19 +58,4 @@ class Roulette(NamedTuple):
 
     def choose(self, options: Options, rng: Rng) -> int:
         values = options.appraise()
-        return spin(values, rng) if values[highest(values)] > 0.0 else options.random_action(True, rng)
-
-
-@compiled
-def spin(weights: Floats, rng: Rng) -> int:
-    """A position, drawn in proportion to its weight. Negative weights count as 0."""
-    total = 0.0
-    for weight in weights:
-        total += max(weight, 0.0)
-    chosen, point = 0, rng.random() * total
-    for i in range(len(weights)):
-        chosen = i if weights[i] > 0.0 else chosen
-        point -= max(weights[i], 0.0)
-        if point < 0.0:
-            break
-    return chosen
+        return rng.spin(values) if values[highest(values)] > 0.0 else options.random_action(True, rng)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, part
+from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, part
 from gbmlbench.compiled.arrays import fill
 from gbmlbench.errors import SettingError, unknown
 from gbmlbench.registry import representations
@@ -155,15 +155,6 @@ class Grammar(NamedTuple):
         return low, cells if test == _AT_LEAST else min(cells, value + 1), bool(test != _UNEQUAL)
 
     def grow(self, genes: Floats, column: Column, rng: Rng) -> None:
-        genes[0] = _spin(self.chances[int(column.ordered)], rng)
+        genes[0] = rng.spin(self.chances[int(column.ordered)])
         for i in range(1, len(genes)):
             genes[i] = rng.below(column.cells)
-
-
-@compiled
-def _spin(chances: Floats, rng: Rng) -> int:
-    chosen, left = 0, rng.random()
-    for i in range(len(chances)):
-        if chances[i] > 0.0 and left >= 0.0:
-            chosen, left = i, left - chances[i]
-    return chosen

@@ -33,29 +33,6 @@ def measure(name, seed, split, **settings):
 
 
 @pytest.mark.parametrize(
-    ("name", "peer", "margin"),
-    [
-        ("gassist", "GAssist", 0.02),
-        ("biohel", "BioHEL", 0.02),
-        ("regal", "tree", 0.06),
-        ("logenpro", "tree", 0.06),
-    ],
-)
-def test_real_data(external, name, peer, margin):
-    runs = []
-    for file in sorted((external / "data/real").glob("*.arff")):
-        data = task(file.stem, file.parent, path=file.name, folds=f"{file.stem}.folds")
-        runs += [{"dataset": file.stem} | measure(name, fold, data.split(0, fold)) for fold in range(5)]
-    ours = pd.DataFrame(runs).groupby("dataset").mean()
-    theirs = pd.read_csv(external / "reference/peer-results.csv").query("algorithm == @peer and fold < 5")
-    theirs = theirs.groupby("dataset")[list(ours)].mean()
-    print(f"\n{ours.round(3)}\n{pd.DataFrame({name: ours.mean(), peer: theirs.mean()}).round(4)}")
-    assert list(ours.index) == list(theirs.index)
-    assert ours["test_accuracy"].mean() >= theirs["test_accuracy"].mean() - margin
-    assert peer == "tree" or ours["n_rules"].mean() <= 1.5 * theirs["n_rules"].mean()
-
-
-@pytest.mark.parametrize(
     ("name", "problem", "protocol", "settings"),
     [
         ("gassist", "mux11", {"protocol": "whole"}, {}),

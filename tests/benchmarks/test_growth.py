@@ -20,7 +20,7 @@ from gbmlbench import algorithms
 from gbmlbench.rules import RuleSet, Schema
 from gbmlbench.rules.conditions import Conditions
 
-LEARNERS = "UCS", "GAssist", "BioHEL", "LOGENPRO"  # All at their defaults.
+LEARNERS = "XCS", "GAssist", "BioHEL", "LOGENPRO"  # All at their defaults.
 SHAPES = {
     "rows": [(10_000, 20), (100_000, 20), (1_000_000, 20)],
     "columns": [(10_000, 10), (10_000, 100), (10_000, 1_000)],
@@ -95,9 +95,9 @@ def test_ten_times_the_data_costs_about_ten_times_as_much_at_most(benchmark, nam
         assert large["fit_mb"] <= 12 * small["fit_mb"]
         assert large["predict_mb"] <= 12 * small["predict_mb"]
     assert points[-1]["process_mb"] < 2000
-    # Guessing scores 0.57. UCS scores 0.68 to 0.98 by its seed, and few learners cope with 1,000 columns.
+    # Guessing scores 0.57. Few learners cope with 1,000 columns.
     for point in points if axis == "rows" else points[:1]:
-        assert point["accuracy"] >= (0.65 if name == "UCS" else 0.95)
+        assert point["accuracy"] >= 0.95
 
 
 @pytest.mark.parametrize("resolution", ["first", "vote", "average", "nearest"])

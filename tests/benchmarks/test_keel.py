@@ -51,3 +51,4 @@ def test_against_keel(benchmark, external, name, settings):
     print(pd.DataFrame({"ours": ours, "KEEL": theirs}).T.round(3))
     assert benchmark.extra_info["times_faster"] >= (10 if name == "gassist" else 20)
     assert ours["test_accuracy"] >= theirs["test_accuracy"] - 0.02
+    assert name not in ("biohel", "gassist", "sia") or ours["n_rules"] <= 1.5 * theirs["n_rules"]

@@ -9,7 +9,8 @@ import pytest
 
 from gbmlbench.compiled import bits, compiled, lanes
 from gbmlbench.credit.coverage import CoverageFilter
-from gbmlbench.credit.judges import ListJudge, RuleJudge
+from gbmlbench.credit.list_judge import ListJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.credit.scores import SiaScore, SquaredAccuracy
 from gbmlbench.learner.inputs import as_examples
 from gbmlbench.rules import Encoding, Schema

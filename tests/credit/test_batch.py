@@ -7,8 +7,9 @@ from sklearn.metrics import mutual_info_score
 from gbmlbench.compiled import Rng, bits, compiled
 from gbmlbench.credit import RuleSetTally, RuleTally
 from gbmlbench.credit.coverage import CoverageFilter
-from gbmlbench.credit.judges import ListJudge, RuleJudge
+from gbmlbench.credit.list_judge import ListJudge
 from gbmlbench.credit.mdl import Mdl
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.credit.scores import Consistency, InformationGain, SiaScore, SquaredAccuracy, SupportConfidence
 from gbmlbench.credit.windows import Windows
 from gbmlbench.learner.genetic import decode

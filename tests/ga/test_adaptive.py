@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from gbmlbench.compiled import Rng, part
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Pool, listener
-from gbmlbench.ga.adaptive import Preserving
-from gbmlbench.ga.crossover import Uniform
+from gbmlbench.ga.crossover import Preserving, Uniform
 from gbmlbench.ga.evolution import Breeder
 from gbmlbench.ga.feedback import NO_OPERATOR
 from gbmlbench.ga.landscapes import Terms

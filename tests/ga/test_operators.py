@@ -9,8 +9,8 @@ from scipy.stats import chisquare
 
 from gbmlbench.compiled import Rng, part
 from gbmlbench.ga import Meter, Pool
-from gbmlbench.ga.adaptive import ElitePool
 from gbmlbench.ga.crossover import OnePoint, TwoPoint, Uniform
+from gbmlbench.ga.elite_pool import ElitePool
 from gbmlbench.ga.evolution import Breeder, evaluate, next_generation
 from gbmlbench.ga.mating import Strings, for_lists
 from gbmlbench.ga.mutation import OneGene, PerGene

@@ -7,7 +7,7 @@ import numpy as np
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, part
 from gbmlbench.compiled.arrays import copy, sort_descending
 from gbmlbench.credit.coverage import Survival
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.ga import Alphabet, Meter, Pool
 from gbmlbench.ga.evolution import evaluate
 

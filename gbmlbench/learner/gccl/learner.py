@@ -9,7 +9,7 @@ from pydantic import Field
 from gbmlbench.compiled import Rng
 from gbmlbench.credit import RuleCredit
 from gbmlbench.credit.coverage import CoverageFilter, Survival
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.ga import Meter, Pool
 from gbmlbench.ga.evolution import Breeder
 from gbmlbench.ga.mating import Strings

@@ -6,7 +6,7 @@ import numpy as np
 
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, part
 from gbmlbench.compiled.arrays import copy, highest
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.ga import Crossover, Meter, Mutation, Pool, Selection
 from gbmlbench.ga.crossover import Uniform
 from gbmlbench.ga.evolution import evaluate

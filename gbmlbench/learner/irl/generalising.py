@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gbmlbench.compiled import Floats, Rng, part
 from gbmlbench.compiled.arrays import copy, equal
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
 from gbmlbench.ga.evolution import evaluate
 from gbmlbench.ga.feedback import listener

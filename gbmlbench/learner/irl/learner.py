@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gbmlbench.compiled import Floats, Rng, Words, bits, compiled
 from gbmlbench.credit import RuleCredit, RuleTally
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.errors import SettingError
 from gbmlbench.ga import Crossover, Meter, Pool, Selection
 from gbmlbench.learner.classifier import Model

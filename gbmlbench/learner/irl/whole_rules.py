@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, cast
 from gbmlbench.compiled import Floats, Ints, Rng, part
 from gbmlbench.compiled.arrays import copy
 from gbmlbench.credit import RuleCredit, RuleTally
-from gbmlbench.credit.judges import RuleJudge
+from gbmlbench.credit.rule_judge import RuleJudge
 from gbmlbench.credit.window_judge import WindowJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Crossover, Meter, Pool

@@ -7,7 +7,6 @@ import numpy as np
 from gbmlbench.compiled import Floats, Rng, part
 from gbmlbench.compiled.arrays import fill
 from gbmlbench.learner.deletion import Deletion
-from gbmlbench.learner.exploration import spin
 from gbmlbench.rules.population import NO_SLOT, Population
 
 _LANES = 64  # Sums run in fixed lanes, which vectorises and is the same at any vector width.
@@ -80,7 +79,7 @@ class Wheel(NamedTuple):
 
     def spin(self, population: Population, mean_fitness: float, rng: Rng) -> int:
         """A slot, or NO_SLOT for the excess."""
-        lane = spin(self.votes, rng)
+        lane = rng.spin(self.votes)
         point, passed = rng.random() * self.votes[lane], 0.0
         for slot in range(lane, _LANES * population.words_used(), _LANES):
             vote = self.deletion.vote(population, slot, mean_fitness)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gbmlbench.compiled import Ints, Rng
 from gbmlbench.credit import RuleSetCredit
-from gbmlbench.credit.judges import ListJudge
+from gbmlbench.credit.list_judge import ListJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.errors import NotApplicable, SettingError
 from gbmlbench.ga import Meter, Pool, Replacement, mating

@@ -7,7 +7,7 @@ import numpy as np
 
 from gbmlbench.compiled import Floats, Ints, Rng, compiled, part
 from gbmlbench.credit import RuleSetTally
-from gbmlbench.credit.judges import KEEP_ALL, ListJudge
+from gbmlbench.credit.list_judge import KEEP_ALL, ListJudge
 from gbmlbench.credit.windows import Sampler
 from gbmlbench.ga import Meter
 from gbmlbench.ga.demes import Demes

@@ -7,7 +7,7 @@ import numpy as np
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, part
 from gbmlbench.compiled.arrays import fill
 from gbmlbench.credit import RuleSetCredit, RuleSetTally
-from gbmlbench.credit.judges import ListJudge
+from gbmlbench.credit.list_judge import ListJudge
 from gbmlbench.ga import Pool
 from gbmlbench.learner.world import EARNED, EPISODES, FOOD_REWARD, STEPS, MazeWorld
 from gbmlbench.rules import Encoding
