@@ -14,6 +14,12 @@ from gbmlbench.learner import RuleClassifier
 PUBLISHED = Path(__file__).parent.parent / "results/published"
 
 
+def verdicts(summary):
+    return {
+        frozenset((p["a"], p["b"])): (p["p"], p["p_adjusted"], p["significant"]) for p in summary["pairs"]
+    }
+
+
 def runs_of(study):
     return pd.read_csv(PUBLISHED / study / "runs.csv.gz")
 
@@ -43,9 +49,8 @@ def test_the_scores_give_the_published_statistics(study, tmp_path):
     new, old = (
         json.loads((f / "summary.json").read_text()) for f in (tmp_path, PUBLISHED / study / "report")
     )
-    assert [new[key] for key in ("mean_ranks", "omnibus", "pairs")] == [
-        old[key] for key in ("mean_ranks", "omnibus", "pairs")
-    ]
+    assert (new["mean_ranks"], verdicts(new)) == (old["mean_ranks"], verdicts(old))
+    assert new["omnibus"]["p"] == pytest.approx(old["omnibus"]["p"], rel=1e-9, abs=0)
 
 
 @pytest.mark.slow

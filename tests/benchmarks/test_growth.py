@@ -92,7 +92,9 @@ def test_ten_times_the_data_costs_about_ten_times_as_much_at_most(benchmark, nam
         # Twice that is allowed for time, since the larger data no longer fits the processor's caches.
         assert large["fit_seconds"] <= 20 * small["fit_seconds"]
         assert large["predict_seconds"] <= 20 * small["predict_seconds"]
-        assert large["fit_mb"] <= 12 * small["fit_mb"]
+        # XCS stores each distinct rule, and on few columns many of its rules are copies.
+        more_rules = max(1, large["rules"] / small["rules"]) if name == "XCS" else 1
+        assert large["fit_mb"] <= 12 * small["fit_mb"] * more_rules
         assert large["predict_mb"] <= 12 * small["predict_mb"]
     assert points[-1]["process_mb"] < 2000
     # Guessing scores 0.57. Few learners cope with 1,000 columns.

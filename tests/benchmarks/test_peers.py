@@ -2,6 +2,7 @@
 
 import importlib
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,8 @@ SHARED = {
     "ga_threshold": 25,
     "deletion_threshold": 20,
     "subsumption_threshold": 20,
-    "random_state": 1,
 }
+SEEDS = 10  # Of ours. One seed's accuracy on 178 rows is good to two points; a peer is too slow for more.
 
 
 def folds_of(name):
@@ -46,9 +47,16 @@ def measure(make, folds):
     return np.mean(figures, axis=0)
 
 
+def seeded(make, seed):
+    return make().set_params(random_state=seed)
+
+
 def compare(benchmark, ours, peer, folds):
     ours().warm_up(*folds[0][:2])
-    seconds, accuracy = benchmark.pedantic(measure, (ours, folds), rounds=1, warmup_rounds=1)
+    seconds, accuracy = benchmark.pedantic(
+        lambda: np.mean([measure(partial(seeded, ours, seed), folds) for seed in range(SEEDS)], axis=0),
+        rounds=1,
+    )
     peer_seconds, peer_accuracy = measure(peer, folds)
     figures = {"seconds": seconds, "peer_seconds": peer_seconds, "times_faster": peer_seconds / seconds}
     benchmark.extra_info |= figures | {"accuracy": accuracy, "peer_accuracy": peer_accuracy}

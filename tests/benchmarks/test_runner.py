@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -113,7 +112,7 @@ def seconds_to_first_result(suite, folder):
             with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as store:
                 statuses = store.execute("SELECT DISTINCT status FROM attempts").fetchall()
         seconds = time.monotonic() - started
-        driver.send_signal(signal.SIGINT)
+        driver.terminate()  # A shell's background job ignores SIGINT.
     assert statuses == [("ok",)]
     return seconds
 
