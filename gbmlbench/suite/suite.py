@@ -1,10 +1,11 @@
 """A whole suite, with its plugins imported, its data read and every setting checked."""
 
+import re
 from pathlib import Path
 from typing import Any, Self
 
 from gbmlbench import data, plugins
-from gbmlbench.data.related import TaskGroups
+from gbmlbench.data.related import TaskGroups, in_group
 from gbmlbench.data.task import Task
 from gbmlbench.errors import InputError, unknown
 from gbmlbench.report_keys import ReportKeys
@@ -80,6 +81,7 @@ class Suite:
         for label, table in self.keys.tasks.items():
             with within("tasks", label):
                 self._add_tasks(label, table | in_memory.get(label, {}))
+        self._join_named_groups()
         # An override that names one task beats one that names its whole entry.
         for label in sorted(self.keys.overrides, key=lambda label: label in self.tasks):
             with within("overrides", label):
@@ -117,6 +119,18 @@ class Suite:
                 raise InputError(
                     f"the suite has more than {MAX_RUNS:,} runs; split it, and merge the reports"
                 )
+
+    def _join_named_groups(self) -> None:
+        """`task_group = "wine"` means the group of `wine`, whose own name ends in a hash of its labels."""
+        named = {
+            self.tasks[label].info.group
+            for entry, table in self.keys.tasks.items()
+            if "task_group" in table
+            for label in self._tasks_of[entry]
+        }
+        for label, task in self.tasks.items():
+            if (group := re.sub(r" \([0-9a-f]{6}\)$", "", task.info.group or "")) in named:
+                self.tasks[label] = in_group(task, group)
 
     def _add_overrides(self, task_label: str, tables: Table) -> None:
         tasks = [task_label] if task_label in self.tasks else self._tasks_of.get(task_label)

@@ -66,3 +66,18 @@ def test_variants_share_a_group_and_other_data_sets_do_not(write, tmp_path):
     assert list(groups.values()) == [["a"] * 4 + ["a-again"], ["b"], ["scale"] * 2, ["onemax"] * 2, ["named"]]
     assert "mine" in groups
     assert None not in groups
+
+
+def test_a_file_joins_a_built_in_set_by_the_group_that_is_listed(write, tmp_path):
+    for name in ("cut", "glass"):
+        write(f"{name}.csv", "x,y\n0.5,a\n1.5,b\n2.5,a\n3.5,b\n")
+    tasks = {
+        "wine": {"label_noise": {"grid": [0, 0.1]}},
+        "cut": {"path": "cut.csv", "task_group": "wine"},
+        "glass": {},
+        "namesake": {"path": "glass.csv"},
+    }
+    suite = Suite(["majority"], tasks, base=tmp_path, folds=2)
+    *wines, glass, namesake = (task.info.group for task in suite.tasks.values())
+    assert wines == ["wine"] * 3
+    assert len({"wine", glass, namesake}) == 3
