@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 import numpy as np
 
 from gbmlbench.compiled import Floats, Ints, Rng, bits, part
-from gbmlbench.compiled.arrays import fill, lowest, swap
+from gbmlbench.compiled.arrays import fill, lowest, natural, swap
 from gbmlbench.credit import Voting
 from gbmlbench.credit.online import average_parents, power, update_niche_sizes
 from gbmlbench.errors import SettingError
@@ -62,8 +62,8 @@ class TrackedAccuracy(NamedTuple):
         average_parents(population, child, mother, father, 0.1)
 
     def update(self, population: Population, match_set: Members, niche: Members, payoff: float) -> None:
-        match_set.refresh()
-        for slot in match_set.slots():
+        for i in range(match_set.refresh()):
+            slot = natural(match_set.listed[i])
             population.experience[slot] += 1.0
             surprise = bits.has(niche.bitset, slot) - population.prediction[slot]
             population.prediction[slot] += surprise / population.experience[slot]
@@ -71,9 +71,11 @@ class TrackedAccuracy(NamedTuple):
                 power(population.prediction[slot], self.accuracy_power) * population.numerosity[slot]
             )
         update_niche_sizes(population, match_set.slots(), self.learning_rate)
+        sums = self.sums[population.row()]
         for slot in niche.slots():
-            for i in range(1, 1 + self.tested[slot, 0]):
-                self.sums[population.row(), self.tested[slot, i]] += population.prediction[slot]
+            tested, accuracy = self.tested[natural(slot)], population.prediction[natural(slot)]
+            for i in range(1, 1 + tested[0]):
+                sums[natural(tested[i])] += accuracy
 
     def is_accurate(self, population: Population, slot: int) -> bool:
         return bool(population.prediction[slot] > 0.99)

@@ -9,7 +9,8 @@ or a rare class.
 
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from gbmlbench.compiled import bits, part
+from gbmlbench.compiled import part
+from gbmlbench.compiled.arrays import natural
 from gbmlbench.credit.online import Voting, average_parents, power, share_fitness, update_niche_sizes
 from gbmlbench.learner import Michigan, Training
 from gbmlbench.registry import algorithms, credits
@@ -39,9 +40,9 @@ class SupervisedAccuracy(NamedTuple):
         average_parents(population, child, mother, father, self.child_fitness)
 
     def update(self, population: Population, match_set: Members, niche: Members, payoff: float) -> None:
-        match_set.refresh()
-        for slot in match_set.slots():
-            is_correct = 1.0 if bits.has(niche.bitset, slot) else 0.0
+        for i in range(match_set.refresh()):
+            slot = natural(match_set.listed[i])
+            is_correct = float(niche.bitset[slot >> 6] >> (slot & 63) & 1)
             population.experience[slot] += 1.0
             accuracy = population.prediction[slot]
             accuracy += (is_correct - accuracy) / population.experience[slot]
@@ -54,7 +55,9 @@ class SupervisedAccuracy(NamedTuple):
         update_niche_sizes(population, slots, self.learning_rate)
         if self.fitness_sharing:
             for i in range(len(slots)):
-                niche.scratch[i] = self.scaled(population.prediction[slots[i]])
+                niche.scratch[i] = population.prediction[natural(slots[i])]
+            for i in range(len(slots)):  # Apart, so that it is vectorised.
+                niche.scratch[i] = self.scaled(niche.scratch[i])
             share_fitness(population, slots, niche.scratch, self.learning_rate)
 
     def scaled(self, accuracy: float) -> float:

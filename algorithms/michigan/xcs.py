@@ -11,6 +11,7 @@ nominal attribute with more than two values gets a value set; covering is narrow
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from gbmlbench.compiled import Floats, part
+from gbmlbench.compiled.arrays import natural
 from gbmlbench.credit.online import (
     Voting,
     average_parents,
@@ -60,7 +61,7 @@ class Accuracy(NamedTuple):
             for slot in slots:
                 total += population.fitness[slot]
         for i in range(len(slots)):
-            slot = slots[i]
+            slot = natural(slots[i])
             population.experience[slot] += 1.0
             rate = averaging_rate(self.learning_rate, population.experience[slot])
             # The error goes first. Measured against the updated prediction, a young rule looks accurate.
@@ -69,7 +70,9 @@ class Accuracy(NamedTuple):
             if total > 0.0 and rate == self.learning_rate:
                 rate *= population.fitness[slot] / total
             population.prediction[slot] += rate * surprise
-            niche.scratch[i] = self.accuracy(population.error[slot])
+            niche.scratch[i] = population.error[slot]
+        for i in range(len(slots)):  # Apart, so that it is vectorised.
+            niche.scratch[i] = self.accuracy(niche.scratch[i])
         update_niche_sizes(population, slots, self.learning_rate)
         share_fitness(population, slots, niche.scratch, self.learning_rate)
 

@@ -95,14 +95,17 @@ class RecursiveLeastSquares(NamedTuple):
     def fit(self, weights: Floats, memory: Floats, inputs: Floats, residual: float) -> None:
         size = len(inputs)
         gain = memory[size * size :]
-        for i in range(size):
-            gain[i] = dot(inputs, memory[i * size :])
+        fill(gain, 0.0)
+        for i in range(size):  # The matrix is symmetric, so adding up its rows, which vectorises, will do.
+            row, value = memory[i * size :], inputs[i]
+            for j in range(size):
+                gain[j] += value * row[j]
         scale = 1.0 / (1.0 + dot(inputs, gain))
         for i in range(size):
             weights[i] += scale * gain[i] * residual
-            row = memory[i * size :]
+            row, value = memory[i * size :], gain[i]
             for j in range(size):
-                row[j] -= gain[i] * gain[j] * scale  # In this order, the matrix stays exactly symmetric.
+                row[j] -= value * gain[j] * scale  # In this order, the matrix stays exactly symmetric.
 
 
 @part

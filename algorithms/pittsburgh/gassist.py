@@ -33,6 +33,7 @@ _INNER_LINES = np.array(_LINES[1:-1], np.float64)
 _CELLS = len(_LINES) - 1
 _FIRST_CELL = np.array([[_LINES.index(Fraction(min(k, n), n)) for k in range(26)] for n in GRIDS])
 _STEPS = np.array(GRIDS)
+_ALL_STEPS = np.resize((1 << _STEPS) - 1, 16)  # For any four bits that a gene may have as its grid.
 _WILDCARD = (1 << GRIDS[0]) - 1 << 28  # The first grid, with every step admitted.
 
 
@@ -156,14 +157,16 @@ class AdaptiveIntervals(NamedTuple):
         return found
 
     def reshape(self, genes: Floats, column: Column, progress: float, rng: Rng) -> None:
-        gene = genes[0]
-        if rng.chance(self.split_rate):
-            gene = self.divided(gene, rng)
-        if rng.chance(self.merge_rate):
+        """Split, merge and redraw, independently. One number usually settles that none of them happens."""
+        split, merge, redraw = self.split_rate, self.merge_rate, self.redraw_rate * (1.0 - progress)
+        up_to_merge = split + (1.0 - split) * merge
+        first = rng.random()  # The first that happens.
+        if first >= up_to_merge + (1.0 - up_to_merge) * redraw:
+            return
+        gene = self.divided(genes[0], rng) if first < split else genes[0]
+        if rng.chance(merge) if first < split else first < up_to_merge:
             gene = self.merged(gene, rng)
-        if rng.chance(self.redraw_rate * (1.0 - progress)):
-            gene = self.drawn(rng)
-        genes[0] = gene
+        genes[0] = self.drawn(rng) if first >= up_to_merge or rng.chance(redraw) else gene
 
     def description_length(self, genes: Floats, admitted: Words, column: Column) -> float:
         """Its intervals, and its runs of equal bits from the first admitted to the last."""
@@ -174,7 +177,7 @@ class AdaptiveIntervals(NamedTuple):
         """Without its inner cuts, which change far more often than its cells."""
         code = int(gene)
         grid, cuts = code & 15, code & 0xFFFFFF0
-        is_narrow = code >> 28 != _steps(0, int(_STEPS[grid]))
+        is_narrow = code >> 28 != _ALL_STEPS[grid]
         return float(_WILDCARD + (code - cuts - _WILDCARD) * is_narrow), bits.popcount(cuts)
 
     def drawn(self, rng: Rng) -> float:

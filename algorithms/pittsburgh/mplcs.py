@@ -15,7 +15,7 @@ import numpy as np
 from pydantic import Field
 
 from gbmlbench.compiled import Floats, Ints, Rng, Words, bits, compiled, lanes, outlined, part
-from gbmlbench.compiled.arrays import fill, highest
+from gbmlbench.compiled.arrays import fill, highest, natural
 from gbmlbench.errors import NotApplicable
 from gbmlbench.evaluation.rule_list import ListEvaluator
 from gbmlbench.ga import Crossover, Genome, Meter, Pool
@@ -93,6 +93,7 @@ class Editor(NamedTuple):
     is_needed: Ints  #: Whether there is a correct match among them.
     gains: Ints  #: What flipping it would gain.
     suspects: Ints  #: The set bits that have enough errors, and are not their attribute's only one.
+    clear: Ints  #: Scratch.
     last_bit: Ints  #: By attribute.
     mixed: Ints  #: By attribute: how many of its suspects are needed.
     reaching: Words  #: The rows that no earlier rule matches.
@@ -121,7 +122,17 @@ class Editor(NamedTuple):
             np.zeros(2, np.int64),
             **{
                 name: np.zeros(most, np.int64)
-                for name in ("owner", "start", "stop", "is_set", "errors", "is_needed", "gains", "suspects")
+                for name in (
+                    "owner",
+                    "start",
+                    "stop",
+                    "is_set",
+                    "errors",
+                    "is_needed",
+                    "gains",
+                    "suspects",
+                    "clear",
+                )
             },
             **{
                 name: lanes.zeros(words)
@@ -178,22 +189,29 @@ class Editor(NamedTuple):
             for each in range(bit, last + 1):
                 self.owner[each], self.start[each] = attribute, start
                 self.is_set[each], start = admitted[start >> 6] >> (start & 63) & 1, self.stop[each]
-            for i in self.window.steps():
-                left = lanes.load(self.reaching, i)
-                for each in range(bit, last):
-                    below = index.below(attribute, self.stop[each], i)
-                    lanes.store(self.rows[each], i, left & below)
-                    left = left & ~below
-                lanes.store(self.rows[last], i, left)
+            self.window.both(self.reaching, self.reaching, self.rows[last])
+            for each in range(bit, last):
+                index.take_below(
+                    attribute, self.stop[each], self.rows[last], self.rows[each], self.window.steps()
+                )
             bit = last + 1
         self.counts[_BITS] = bit
 
+    def list_clear(self) -> Ints:
+        """The bits that reject their rows."""
+        size = 0
+        for bit in range(self.counts[_BITS]):
+            self.clear[natural(size)] = bit
+            size += 1 - self.is_set[bit]
+        return self.clear[:size]
+
     def survey(self, positives: Words) -> None:
         """Find what the rule matches, and which bits let its errors in."""
+        clear = self.list_clear()
         for i in self.window.steps():
             once = twice = lanes.repeat(0)
-            for bit in range(self.counts[_BITS]):
-                failing = lanes.load(self.rows[bit], i) & lanes.repeat(self.is_set[bit] - 1)
+            for bit in clear:
+                failing = lanes.load(self.rows[natural(bit)], i)
                 once, twice = once | failing, twice | once & failing
             matched = lanes.load(self.reaching, i) & ~once
             lanes.store(self.right, i, matched & lanes.load(positives, i))
@@ -215,10 +233,11 @@ class Editor(NamedTuple):
 
     def pass_on(self) -> None:
         """Leave the rows that the rule does not match for the next."""
+        clear = self.list_clear()
         for i in self.window.steps():
             left = lanes.repeat(0)
-            for bit in range(self.counts[_BITS]):
-                left = left | lanes.load(self.rows[bit], i) & lanes.repeat(self.is_set[bit] - 1)
+            for bit in clear:
+                left = left | lanes.load(self.rows[natural(bit)], i)
             lanes.store(self.reaching, i, left)
 
     def clean(self, encoding: Encoding, rule: Floats) -> bool:

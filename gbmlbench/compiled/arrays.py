@@ -17,6 +17,12 @@ Cells = NDArray[np.int16]  #: Examples, as the grid cell of each attribute.
 
 
 @compiled
+def natural(index: int) -> int:
+    """The same index, which must not be negative. Compiled code then skips that check at each use."""
+    return index & (1 << 62) - 1
+
+
+@compiled
 def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     """Copy `source` to the start of `target`."""
     for i in range(len(source)):
@@ -81,7 +87,7 @@ def count_below(ascending: Floats, limit: float) -> int:
     start, size = 0, len(ascending)
     while size > 1:
         half = size >> 1
-        start += half if ascending[start + half - 1] < limit else 0
+        start += half if ascending[natural(start + half - 1)] < limit else 0
         size -= half
     return start + (1 if ascending[start] < limit else 0)
 

@@ -103,10 +103,10 @@ def count_common(first: Words, second: Words) -> int:
 
 @compiled
 def is_subset(part: Words, whole: Words) -> bool:
-    extra = np.int64(0)
-    for i in range(len(part)):
-        extra |= part[i] & ~whole[i]
-    return bool(extra == 0)
+    for i in range(len(part)):  # noqa: SIM110 (compiled code has no generators)
+        if part[i] & ~whole[i]:
+            return False
+    return True
 
 
 @compiled

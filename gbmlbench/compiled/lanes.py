@@ -165,8 +165,9 @@ def zeros(*shape: int) -> Words:
     return room[start : start + size].reshape(shape)
 
 
-@compiled_for(lambda words, start: words[start : start + WIDTH].reshape(WIDTH).copy())
-def load(words: Words, start: int) -> Any:
+@compiled_for(lambda words, start: words[start : start + WIDTH].reshape(WIDTH).view(np.int64).copy())
+def load(words: Words | Floats, start: int) -> Any:
+    """Eight words, or the bits of eight floats."""
     return _load(words, start)
 
 

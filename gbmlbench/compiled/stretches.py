@@ -9,6 +9,7 @@ from gbmlbench.compiled.decorators import compiled, compiled_for
 from gbmlbench.compiled.lanes import WIDTH, Lanes, load, load_some, nonzero, repeat, total
 
 _GOLDEN = 0x9E3779B97F4A7C15
+_LOW_HALF = (1 << 32) - 1
 _NOISE = np.random.SeedSequence(0).generate_state(2 * WIDTH, np.uint64).view(np.int64)
 _MULTIPLIERS, _STEPS = _NOISE[:WIDTH] | 1, _NOISE[WIDTH:] << 1
 
@@ -28,24 +29,25 @@ def digest_one(value: float) -> int:
 @compiled
 def digest(values: Floats, start: int, count: int) -> int:
     """A hash of `count` values, in 16 bits."""
-    multipliers = load(_MULTIPLIERS, 0)
-    state = _stirred(load_some(values, start, count), multipliers)
+    state, multipliers = repeat(0), load(_MULTIPLIERS, 0)
     while count > WIDTH:
+        state = state + _stirred(load(values, start), multipliers)
         start, count, multipliers = start + WIDTH, count - WIDTH, multipliers + load(_STEPS, 0)
-        state = state + _stirred(load_some(values, start, count), multipliers)
-    return int(total(state) >> 48 & 0xFFFF)
+    word = total(state + _stirred(load_some(values, start, count), multipliers))
+    return int((word >> 40 ^ word >> 20) & 0xFFFF)
 
 
 @compiled
 def _stirred(lanes: Lanes, multipliers: Lanes) -> Any:
-    return (lanes ^ lanes >> repeat(32)) * multipliers
+    """Both factors have 32 bits, since only AVX-512 multiplies whole words."""
+    return ((lanes ^ lanes >> repeat(32)) & repeat(_LOW_HALF)) * (multipliers & repeat(_LOW_HALF))
 
 
 @compiled
 def same(first: Floats, start: int, second: Floats, other: int, count: int) -> bool:
     """Whether two stretches of `count` values have the same bits."""
-    changed = load_some(first, start, count) ^ load_some(second, other, count)
+    changed = repeat(0)
     while count > WIDTH:
+        changed = changed | load(first, start) ^ load(second, other)
         start, other, count = start + WIDTH, other + WIDTH, count - WIDTH
-        changed = changed | load_some(first, start, count) ^ load_some(second, other, count)
-    return bool(nonzero(changed) == 0)
+    return bool(nonzero(changed | load_some(first, start, count) ^ load_some(second, other, count)) == 0)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 from gbmlbench.compiled import Floats, Ints, compiled, optional
-from gbmlbench.compiled.arrays import fill
+from gbmlbench.compiled.arrays import fill, natural
 from gbmlbench.rules.model.ruleset import Resolution
 from gbmlbench.rules.population import Members, Population
 
@@ -104,14 +104,15 @@ def power(base: float, exponent: float) -> float:
 @compiled
 def averaging_rate(learning_rate: float, experience: float) -> float:
     """A plain mean while the rule is young, and a moving one afterwards."""
-    return learning_rate if learning_rate * experience >= 1.0 else 1.0 / experience
+    return max(learning_rate, 1.0 / experience)
 
 
 @compiled
 def update_niche_sizes(population: Population, slots: Ints, learning_rate: float) -> None:
     """Move each rule's `niche_size` towards the copies among these slots."""
     copies = population.copies_among(slots)
-    for slot in slots:
+    for i in range(len(slots)):
+        slot = natural(slots[i])
         rate = averaging_rate(learning_rate, population.experience[slot])
         population.niche_size[slot] += rate * (copies - population.niche_size[slot])
 
@@ -121,11 +122,12 @@ def share_fitness(population: Population, slots: Ints, accuracies: Floats, learn
     """Move each rule's fitness towards its copies' share of the niche's accuracy."""
     total = 0.0
     for i in range(len(slots)):
-        total += accuracies[i] * population.numerosity[slots[i]]
+        total += accuracies[i] * population.numerosity[natural(slots[i])]
     scale = 1.0 / total if total > 1e-300 else 0.0
     for i in range(len(slots)):
-        share = accuracies[i] * population.numerosity[slots[i]] * scale
-        population.fitness[slots[i]] += learning_rate * (share - population.fitness[slots[i]])
+        slot = natural(slots[i])
+        share = accuracies[i] * population.numerosity[slot] * scale
+        population.fitness[slot] += learning_rate * (share - population.fitness[slot])
 
 
 @compiled

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Floats, Ints, Rng, part
+from gbmlbench.compiled.arrays import natural
 from gbmlbench.ga import Alphabet, Context, Genome, Mutation, Operator
 from gbmlbench.ga.operators import NoOperator
 from gbmlbench.rules import Encoding
@@ -27,8 +28,9 @@ class Reshaping(NamedTuple):
         for start in range(0, len(rules), encoding.rule_length()):
             turn = rng.below(len(attributes)) if len(attributes) > _MOST_RESHAPED else 0
             for _ in range(min(len(attributes), _MOST_RESHAPED)):
-                genes = encoding.genes(rules[start:], attributes[turn])
-                reshape(encoding.representation, genes, encoding.grid.column(attributes[turn]), progress, rng)
+                attribute = natural(attributes[natural(turn)])
+                genes = encoding.genes(rules[start:], attribute)
+                reshape(encoding.representation, genes, encoding.grid.column(attribute), progress, rng)
                 turn = turn + 1 if turn + 1 < len(attributes) else 0
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Cells, Floats, Ints, Words, bits, part
-from gbmlbench.compiled.arrays import bucket, copy, equal
+from gbmlbench.compiled.arrays import bucket, copy, equal, natural
 from gbmlbench.rules.encoding import Encoding
 from gbmlbench.rules.matching.rule_index import RuleIndex
 
@@ -165,7 +165,7 @@ class Population(NamedTuple):
         """The copies of the rules in these slots."""
         copies = 0.0
         for slot in slots:
-            copies += self.numerosity[slot]
+            copies += self.numerosity[natural(slot)]
         return copies
 
     def total_fitness(self) -> float:

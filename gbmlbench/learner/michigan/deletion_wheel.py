@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Floats, Rng, part
-from gbmlbench.compiled.arrays import fill
+from gbmlbench.compiled.arrays import fill, natural
 from gbmlbench.learner.deletion import Deletion, is_monotone
 from gbmlbench.rules.population import NO_SLOT, Population
 
 _LANES = 64  # Sums run in fixed lanes, which vectorises and is the same at any vector width.
+_AT_ONCE = 2
 _HEADROOM = 1.02
 _TOTAL_FITNESS, _LAST_MEAN, _CEILING = range(3)
 
@@ -68,24 +69,34 @@ class DeletionWheel(NamedTuple):
         return victim
 
     def add_up(self, population: Population, mean_fitness: float) -> None:
-        votes, fitness = self.votes, self.fitness
-        fill(votes, 0.0)
-        fill(fitness, 0.0)
-        for word in range(population.words_used()):
-            for lane in range(_LANES):
-                fitness[lane] += population.fitness[_LANES * word + lane]
-                votes[lane] += self.deletion.vote(population, _LANES * word + lane, mean_fitness)
+        fill(self.votes, 0.0)
+        fill(self.fitness, 0.0)
+        words = population.words_used()
+        for first in range(0, words - words % _AT_ONCE, _AT_ONCE):
+            self.add_words(population, first, _AT_ONCE, mean_fitness)
+        for first in range(words - words % _AT_ONCE, words):
+            self.add_words(population, first, 1, mean_fitness)
         total = 0.0
-        for each in fitness:
+        for each in self.fitness:
             total += each
         self.state[_TOTAL_FITNESS] = total
+
+    def add_words(self, population: Population, first: int, words: int, mean_fitness: float) -> None:
+        """Add the slots of a few words to each lane, whose sums meanwhile stay in registers."""
+        for lane in range(_LANES):
+            votes, fitness = self.votes[lane], self.fitness[lane]
+            for word in range(words):
+                slot = natural(_LANES * first) + _LANES * word + lane
+                votes += self.deletion.vote(population, slot, mean_fitness)
+                fitness += population.fitness[slot]
+            self.votes[lane], self.fitness[lane] = votes, fitness
 
     def spin(self, population: Population, mean_fitness: float, rng: Rng) -> int:
         """A slot, or NO_SLOT for the excess."""
         lane = rng.spin(self.votes)
         point, passed = rng.random() * self.votes[lane], 0.0
         for slot in range(lane, _LANES * population.words_used(), _LANES):
-            vote = self.deletion.vote(population, slot, mean_fitness)
+            vote = self.deletion.vote(population, natural(slot), mean_fitness)
             passed += vote
             if vote > 0.0 and passed >= point:
                 return slot

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Cells, Floats, Ints, Rng, Words, has_method, optional, part
-from gbmlbench.compiled.arrays import copy, equal
+from gbmlbench.compiled.arrays import copy, equal, natural
 from gbmlbench.evaluation.rule import RuleEvaluator
 from gbmlbench.ga import Candidates, Meter, Pool, RowSelection, Selection, Variation
 from gbmlbench.ga.feedback import UNCROSSED
@@ -86,12 +86,13 @@ class Discovery(NamedTuple):
     def select(self, population: Population, among: Members, rng: Rng) -> None:
         """Restamp the candidates, and copy two of them."""
         copies = 0
-        for slot in among.slots():
+        for listed in among.slots():
+            slot = natural(listed)
             population.time_stamp[slot] = population.time()
             look_up_rows(self.row_results, population, slot, self.right[slot])
             fitness = population.copy_fitness(slot)
             for _ in range(int(population.numerosity[slot])):
-                self.copy_fitness[copies], self.copy_slot[copies] = fitness, slot
+                self.copy_fitness[natural(copies)], self.copy_slot[natural(copies)] = fitness, slot
                 copies += 1
         choose(
             self.selection,

@@ -44,8 +44,9 @@ class Subsumption(NamedTuple):
         masks = population.matcher.masks
         general, most_cells = NO_SLOT, -1
         for slot in niche.slots():
-            if self.could_subsume(population, credit, slot) and bits.count(masks[slot]) > most_cells:
-                general, most_cells = slot, bits.count(masks[slot])
+            cells = bits.count(masks[slot]) if self.could_subsume(population, credit, slot) else -1
+            if cells > most_cells:
+                general, most_cells = slot, cells
         if general == NO_SLOT:
             return
         for slot in niche.slots():

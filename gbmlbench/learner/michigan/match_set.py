@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbmlbench.compiled import Floats, Rng, bits, part
+from gbmlbench.compiled import Floats, Rng, part
 from gbmlbench.credit.online import ValuingCredit
 from gbmlbench.learner.exploration import EpsilonGreedy, Exploration, Random
 from gbmlbench.rules.population import Members, Population
@@ -24,7 +24,11 @@ class Actions(NamedTuple):
         return len(self.population.of_action)
 
     def is_advocated(self, action: int) -> bool:
-        return bits.count_common(self.match_set.bitset, self.population.of_action[action]) > 0
+        matching, advocating = self.match_set.bitset, self.population.of_action[action]
+        for i in range(len(matching)):  # noqa: SIM110 (compiled code has no generators)
+            if matching[i] & advocating[i]:
+                return True
+        return False
 
     def advocated(self) -> int:
         total = 0

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from gbmlbench.compiled import Rng, part
+from gbmlbench.compiled.arrays import natural
 from gbmlbench.registry import ga_triggers
 from gbmlbench.rules.population import Members, Population
 from gbmlbench.settings import Probability, Whole
@@ -27,7 +28,8 @@ class NicheGA(NamedTuple):
 
     def is_due(self, population: Population, niche: Members, rng: Rng) -> bool:
         waited = copies = 0.0
-        for slot in niche.slots():
+        for listed in niche.slots():
+            slot = natural(listed)
             waited += (population.time() - population.time_stamp[slot]) * population.numerosity[slot]
             copies += population.numerosity[slot]
         return copies > 0 and waited >= self.ga_threshold * copies

@@ -1,6 +1,6 @@
 """Match one condition against all rows, 512 rows at a time."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -119,11 +119,15 @@ class RowIndex(NamedTuple):
                 rows = rows ^ ~(lanes.load(smaller, high) | within)
             lanes.store(passing, i, rows)
 
-    def below(self, attribute: int, cell: int, i: int) -> Any:
-        """The rows in cells before this one, as the lanes from word `i` on."""
+    def take_below(self, attribute: int, cell: int, left: Words, taken: Words, steps: range) -> None:
+        """Move the rows in cells before this one from `left` to `taken`, in the lanes at these steps."""
         words, (high, low) = len(self.active), self.sets_of(attribute, min(cell, self.occupied[attribute]))
-        within = lanes.load(self.smaller, words * (high + 1) + i) & lanes.load(self.smaller, words * low + i)
-        return lanes.load(self.smaller, words * high + i) | within
+        smaller, high, low = self.smaller, words * high, words * low
+        for i in steps:
+            within = lanes.load(smaller, high + words + i) & lanes.load(smaller, low + i)
+            below, rows = lanes.load(smaller, high + i) | within, lanes.load(left, i)
+            lanes.store(taken, i, rows & below)
+            lanes.store(left, i, rows & ~below)
 
     def in_cell(self, attribute: int, cell: int, i: int) -> int:
         """Word `i` of the rows in one cell, which must be below `occupied`."""

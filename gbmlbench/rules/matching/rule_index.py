@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbmlbench.compiled import Cells, Ints, Words, bits, part
-from gbmlbench.compiled.arrays import copy
+from gbmlbench.compiled.arrays import copy, natural
 from gbmlbench.rules.encoding import Encoding
 from gbmlbench.rules.matching.match_sets import MatchSets
 
@@ -40,12 +40,12 @@ class RuleIndex(NamedTuple):
             copy(mask, self.masks[slot])
             self.match_sets.put(slot, mask)
             return
-        slot_word, slot_bit = slot >> 6, bits.bit(slot)
+        slot_word, slot_bit = natural(slot) >> 6, bits.bit(slot)
         for i in range(len(mask)):
-            changed = self.masks[slot, i] ^ mask[i]
+            changed, first = self.masks[slot, i] ^ mask[i], self.cell_of_word[i]
             self.masks[slot, i] = mask[i]
             while changed:
-                cell = int(self.cell_of_word[i] + bits.lowest_bit(changed))
+                cell = natural(int(first + bits.lowest_bit(changed)))
                 self.admitting[cell, slot_word] ^= slot_bit
                 changed = bits.without_lowest(changed)
 
