@@ -38,16 +38,15 @@ def run(
     """Run a suite and write its report. The same command resumes."""
     with _stopping_on_signals(), ExitStack() as stack:
         is_waiting = "pandas" not in sys.modules  # for imports and data, and Ray can use that time
-        from gbmlbench.suite import Suite
-
-        loaded = Suite.load(suite)
         if is_waiting and not dry_run and address is None and _is_first_run(suite, out):
             with for_good():
                 from gbmlbench.runner.cluster import started_early
 
                 stack.enter_context(started_early(workers))
         from gbmlbench import api
+        from gbmlbench.suite import Suite
 
+        loaded = Suite.load(suite)
         folder = api.folder_for(loaded, out)
         if dry_run:
             from gbmlbench.cli.dry_run import print_plan

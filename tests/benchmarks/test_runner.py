@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from gbmlbench.runner.machine import usable_cores
+from gbmlbench.store import read_results
 from gbmlbench.suite import Suite
 
 PLUGIN = Path(__file__).parent.parent / "runner" / "learners.py"
@@ -130,4 +131,28 @@ def test_first_result(benchmark, tmp_path, algorithms, tasks):
     imports = time.monotonic() - started
     seconds = benchmark.pedantic(seconds_to_first_result, (suite, tmp_path / "timed"), rounds=1)
     figures = {"seconds": seconds, "import_seconds": imports, "ratio": seconds / imports}
+    publish(benchmark, figures | {"cores": usable_cores(), "load": os.getloadavg()[0]})
+
+
+def test_quick(benchmark, tmp_path):
+    """Wall-clock time to the report, with nothing compiled and then again, against the time inside `fit`."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+
+    def seconds(folder):
+        started, command = (
+            time.monotonic(),
+            [sys.executable, "-m", "gbmlbench", "run", "quick", "--out", folder],
+        )
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return time.monotonic() - started
+
+    cold = seconds(tmp_path / "cold")
+    warm = benchmark.pedantic(seconds, (tmp_path / "warm",), rounds=1)
+    fitting = read_results(tmp_path / "warm").runs["fit_seconds"].sum() / usable_cores()
+    figures = {
+        "cold_seconds": cold,
+        "warm_seconds": warm,
+        "fit_seconds_a_core": fitting,
+        "ratio": warm / fitting,
+    }
     publish(benchmark, figures | {"cores": usable_cores(), "load": os.getloadavg()[0]})

@@ -1,7 +1,9 @@
 """Adaptive intervals, the grammar, theory lengths, and the operators that know about rules."""
 
 import re
-from itertools import groupby
+from collections import Counter
+from itertools import compress, groupby, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -189,3 +191,21 @@ def test_the_tests_of_a_grammar(genes, cells):
 def test_a_bad_grammar_is_refused(grammar, message):
     with pytest.raises(SettingError, match=re.escape(message)):
         derive(grammar)
+
+
+NAMES = "divided", "merged", "drawn"
+
+
+@pytest.mark.parametrize("rates", [(0.05, 0.05, 0.03), (0.6, 0.3, 0.8), (0.0, 1.0, 0.5), (1.0, 0.0, 0.0)])
+def test_splitting_merging_and_redrawing_are_independent_and_in_that_order(rates):
+    calls, rng, draws = [], Rng.seeded(0), 20_000
+    operators = {name: (lambda *_, name=name: calls[-1].append(name) or 0.0) for name in NAMES}
+    part = SimpleNamespace(split_rate=rates[0], merge_rate=rates[1], redraw_rate=rates[2], **operators)
+    for _ in range(draws):
+        calls.append([])
+        AdaptiveIntervals.reshape(part, np.zeros(1), None, 0.25, rng)
+    counts, chances = Counter(map(tuple, calls)), np.array(rates) * [1, 1, 0.75]
+    for happens in product([False, True], repeat=3):
+        chance = np.where(happens, chances, 1 - chances).prod()
+        count = counts[tuple(compress(NAMES, happens))]
+        assert abs(count - draws * chance) <= 4 * np.sqrt(draws * chance * (1 - chance))
