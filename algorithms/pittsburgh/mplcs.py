@@ -459,14 +459,22 @@ class GreedyList(NamedTuple):
             lanes.store(self.lost, i, matched & ~own & right)
         if not self.window.meet(self.gained, self.gained):
             return -1
-        best, most, lost_anywhere = -1, 0, self.window.common(self.reaching[size], self.lost)
-        for place in range(size + 1):
-            gained = self.window.common(self.reaching[place], self.gained)
-            if gained - lost_anywhere <= most:
-                break  # Still fewer rows reach the later places.
-            gain = gained - self.window.common(self.reaching[place], self.lost)
-            if gain > most:
-                best, most = place, gain
+        # Fewer rows reach each later place. So no place in a stretch gains more than its first, or loses less
+        # than its last, and most stretches can be passed over.
+        best, most, place, stride = -1, 0, 0, size + 1
+        gained = self.window.common(self.reaching[0], self.gained)
+        while place <= size and gained > most:
+            last = min(size, place + stride - 1)
+            bound = gained - self.window.common(self.reaching[last], self.lost)
+            if bound > most and last > place:
+                stride = (last - place + 1) // 2
+                continue
+            if bound > most:
+                best, most = place, bound
+            else:
+                stride *= 2
+            place = last + 1
+            gained = self.window.common(self.reaching[min(place, size)], self.gained)
         return best
 
     def insert(self, candidate: int, positives: Words, place: int, size: int) -> None:

@@ -12,7 +12,7 @@ from gbmlbench.evaluation.strata import Strata
 from gbmlbench.rules.matching.matcher import places_for
 from gbmlbench.rules.matching.row_index import RowIndex
 
-_MOST_RULES = 2048
+_MOST_RULES = 512
 _NO_WINDOW = -1
 
 

@@ -12,7 +12,7 @@ from gbmlbench.rules.grid import Column
 from gbmlbench.rules.matching.row_index import RowIndex
 from gbmlbench.rules.representation import Representation
 
-_MOST_PLACES, _MEMO_BYTES = 1024, 64 << 20
+_MOST_PLACES, _MEMO_BYTES = 256, 64 << 20  # More places would miss the processor's cache more often.
 
 
 class Measure(Protocol):
