@@ -31,6 +31,7 @@ class Dispatcher:
         self.news: list[str] = []  #: For the user. The caller empties it.
         self._data: dict[str, Any] = {}
         self._needing_a_node: deque[PendingRun] = deque()
+        self._examined: list[Slot] = []  # Their workers are dead, and their nodes may be too.
         self._patience = 0.0
         self._finished: list[tuple[PendingRun, Outcome]] = []
         self._unfinished = len(backlog)
@@ -64,7 +65,8 @@ class Dispatcher:
         ready = [slot for slot in self._actors.slots if slot.greeting]
         reserved = {slot.node for slot in ready if slot.run and slot.run.alone}
         if self._needing_a_node:
-            roomy = [slots for slots in self._roomiest_nodes(ready) if slots[0].node not in reserved]
+            unfit = reserved | {slot.node for slot in self._examined}
+            roomy = [slots for slots in self._roomiest_nodes(ready) if slots[0].node not in unfit]
             for slots in roomy[: len(self._needing_a_node)]:
                 reserved.add(slots[0].node)
                 if not any(slot.run for slot in slots):
@@ -170,9 +172,11 @@ class Dispatcher:
         """Blame the run only if its node still answers. `presumed` holds if the worker left no trace."""
         assert slot.greeting is not None
         self._actors.dismiss(slot)
+        self._examined.append(slot)
         seconds = time.monotonic() - slot.started
 
         def node_answered(slot: Slot, remains: faults.Remains) -> None:
+            self._examined.remove(slot)
             report = remains.crash_report
             outcome = faults.outcome_of_crash(report, self._timeout) if report else presumed
             if remains.lacked_memory and not report:
@@ -184,6 +188,9 @@ class Dispatcher:
                 self._finish(slot, outcome)
 
         def node_was_lost(slot: Slot, _: RayError) -> None:
+            self._examined.remove(slot)
+            for idle in [each for each in self._actors.slots if each.node == slot.node and not each.run]:
+                self._actors.dismiss(idle)  # or a run that it was given would be blamed for the node's end
             (self._lacked_memory if self._steps.lacked_memory(slot.node) else self._requeue)(slot)
 
         self._actors.expect(slot, self._actors.examine(slot.greeting), node_answered, node_was_lost)
