@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -37,13 +36,9 @@ def run(
 ) -> None:
     """Run a suite and write its report. The same command resumes."""
     with _stopping_on_signals(), ExitStack() as stack:
-        is_waiting = "pandas" not in sys.modules  # for imports and data, and Ray can use that time
-        if is_waiting and not dry_run and address is None and _is_first_run(suite, out):
-            with for_good():
-                from gbmlbench.runner.cluster import started_early
-
-                stack.enter_context(started_early(workers))
+        is_own_process = "pandas" not in sys.modules
         from gbmlbench import api
+        from gbmlbench.store.database import FILE
         from gbmlbench.suite import Suite
 
         loaded = Suite.load(suite)
@@ -53,19 +48,17 @@ def run(
 
             print_plan(loaded, folder)
             return
+        if is_own_process and address is None and not os.path.exists(folder / FILE):  # noqa: PTH110
+            with for_good():  # Every run is still to do, so workers may start while the runs get their keys.
+                from gbmlbench.runner.cluster import started_early
+
+                stack.enter_context(started_early(workers))
         experiment = api.run(loaded, folder, address=address, workers=workers)
     if experiment.report is not None:
         Console().print(experiment.report.terminal())
     print_problems(experiment.runs, folder)
     say(f"{counted(len(experiment.runs), 'run')}, {experiment.n_new:,} done now: {experiment.runs_csv}")
     raise typer.Exit(0 if experiment.ok else 1)
-
-
-def _is_first_run(suite: str, out: Path | None) -> bool:
-    """Whether the suite exists and has no results yet, found without the slow imports."""
-    built_in = [Path(folder, f"{suite}.toml") for folder in import_module("gbmlbench.suites").__path__]
-    store = Path(out or Path("results", Path(suite).stem), "store.sqlite")
-    return any(map(os.path.isfile, [Path(suite), *built_in])) and not os.path.exists(store)  # noqa: PTH110
 
 
 @contextmanager

@@ -19,7 +19,7 @@ Cells = NDArray[np.int16]  #: Examples, as the grid cell of each attribute.
 @compiled
 def natural(index: int) -> int:
     """The same index, which must not be negative. Compiled code then skips that check at each use."""
-    return index & (1 << 62) - 1
+    return int(index) & (1 << 62) - 1
 
 
 @compiled

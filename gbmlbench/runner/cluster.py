@@ -83,9 +83,9 @@ def connected(
 
 @contextmanager
 def started_early(workers: int | None) -> Iterator[None]:
-    """Start the Ray of this machine now, so that its workers import libraries while the driver does.
+    """Start the Ray of this machine now, so that its workers import libraries while the driver prepares.
 
-    Any other cluster is left until the suite is known to be sound.
+    Any other cluster is left until the results folder is known to be sound.
     """
     cores = min(workers or usable_cores(), usable_cores())
     if cores == 1 or in_ray_job() or slurm.needs_steps():

@@ -63,7 +63,7 @@ class Dispatcher:
 
     def _dispatch(self) -> None:
         ready = [slot for slot in self._actors.slots if slot.greeting]
-        reserved = {slot.node for slot in ready if slot.run and slot.run.alone}
+        reserved = {slot.node for slot in (*ready, *self._examined) if slot.run and slot.run.alone}
         if self._needing_a_node:
             unfit = reserved | {slot.node for slot in self._examined}
             roomy = [slots for slots in self._roomiest_nodes(ready) if slots[0].node not in unfit]

@@ -1,6 +1,7 @@
 """The small kernels, each against NumPy."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -87,3 +88,16 @@ def test_a_stretch_of_genes_is_compared_and_hashed_without_its_neighbours(count,
     is_outside = not 1 <= changed <= count
     assert stretches.same(first, 1, second, 1, count) == is_outside
     assert (stretches.digest(first, 1, count) == stretches.digest(second, 1, count)) == is_outside
+
+
+@pytest.mark.parametrize("count", [3, 8, 9, 150])
+def test_hashes_are_those_of_plain_numpy_and_fill_a_table_evenly(count):
+    rules = (
+        np.unique(np.random.default_rng(0).integers(0, 2 if count > 9 else 12, (1000, count)), axis=0) / 11
+    )
+    words = np.pad(rules, [(0, 0), (0, -count % 8)]).view(np.int64).reshape(len(rules), -1, 8)
+    multipliers = stretches._MULTIPLIERS + np.arange(words.shape[1])[:, None] * stretches._STEPS
+    totals = (((words ^ words >> 32) & 0xFFFFFFFF) * (multipliers & 0xFFFFFFFF)).sum(axis=(1, 2))
+    hashes = np.array([stretches.digest(rule, 0, count) for rule in rules])
+    assert hashes.tolist() == ((totals >> 40 ^ totals >> 20) & 0xFFFF).tolist()
+    assert len(set(hashes % 1024)) > 0.9 * 1024 * (1 - (1 - 1 / 1024) ** len(rules))

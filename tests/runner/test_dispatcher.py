@@ -8,6 +8,7 @@ from ray.exceptions import RayError
 from gbmlbench.runner.actors import Slot
 from gbmlbench.runner.backlog import Backlog
 from gbmlbench.runner.dispatcher import Dispatcher
+from gbmlbench.runner.faults import Remains
 from gbmlbench.runner.worker import Greeting
 from gbmlbench.runner.workload import Workload
 from gbmlbench.suite import Suite
@@ -19,7 +20,7 @@ class Cluster:
     cores = most_memory = 0
 
     def __init__(self):
-        self.slots, self.on_error = [], {}
+        self.slots, self.on_answer, self.on_error = [], {}, {}
         self.resize = self.listen = self.examine = lambda *_: None
 
     def add(self, node, workers):
@@ -28,7 +29,7 @@ class Cluster:
         return self.slots[-workers:]
 
     def expect(self, slot, call, on_answer, on_error, seconds=None):
-        self.on_error[slot] = on_error
+        self.on_answer[slot], self.on_error[slot] = on_answer, on_error
 
     def dismiss(self, slot):
         self.slots.remove(slot)
@@ -44,9 +45,14 @@ def cluster(monkeypatch):
     return Cluster()
 
 
-def test_a_bystander_is_not_retried_on_a_node_that_the_culprit_has_just_ended(cluster):
-    backlog = Backlog(Workload(Suite(["majority"], ["iris"], folds=2)).to_do())
-    dispatcher = Dispatcher(backlog, cluster, MagicMock(cores=0, lacked_memory=lambda _: True), None)
+def dispatcher_of(cluster):
+    """Of four runs. A node that is lost was ended for memory."""
+    backlog = Backlog(Workload(Suite(["majority"], ["iris"], folds=4)).to_do())
+    return Dispatcher(backlog, cluster, MagicMock(cores=0, lacked_memory=lambda _: True), None)
+
+
+def test_a_node_that_a_run_has_just_ended_gets_no_other_run(cluster):
+    dispatcher = dispatcher_of(cluster)
     first = cluster.add("first", 2)
     dispatcher.step(0)
     cluster.fail(*first, *first)  # The runs' calls, and then the examinations of their node.
@@ -60,3 +66,13 @@ def test_a_bystander_is_not_retried_on_a_node_that_the_culprit_has_just_ended(cl
     [fresh] = cluster.add("third", 1)
     dispatcher.step(0)
     assert fresh.run is first[1].run
+
+
+def test_a_node_that_answers_after_a_kill_takes_the_retry(cluster):
+    dispatcher, [killed] = dispatcher_of(cluster), cluster.add("only", 1)
+    dispatcher.step(0)
+    cluster.fail(killed)
+    cluster.on_answer[killed](killed, Remains("", lacked_memory=True))
+    [fresh] = cluster.add("only", 1)
+    dispatcher.step(0)
+    assert fresh.run is killed.run

@@ -14,11 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from gbmlbench.api import folder_for
-from gbmlbench.cli.run import _is_first_run
 from gbmlbench.store import read_results
-from gbmlbench.store.database import FILE
-from gbmlbench.suite import Suite
 
 needs_namespaces = pytest.mark.skipif(
     not shutil.which("unshare") or subprocess.run(["unshare", "-mn", "true"], check=False).returncode,
@@ -79,17 +75,6 @@ def test_a_running_suite_can_be_watched_stopped_and_resumed(project):
     assert len(project.fits()) == started
     assert "4 failed: ZeroDivisionError: no rules [bold]at all" in output
     assert (project.out / "report" / "index.html").exists()
-
-
-def test_ray_starts_early_only_for_a_suite_that_exists_and_has_no_results(project, monkeypatch):
-    monkeypatch.chdir(project.folder)
-    suite = str(project.suite({"Guess": {}}))
-    assert [_is_first_run(name, None) for name in (suite, "quick", "quik", ".")] == [True, True, False, False]
-    folder = folder_for(Suite.load(suite), None)
-    folder.mkdir(parents=True)
-    assert _is_first_run(suite, None)
-    (folder / FILE).touch()
-    assert [_is_first_run(suite, out) for out in (None, folder, project.out)] == [False, False, True]
 
 
 @pytest.mark.slow
