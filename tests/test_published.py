@@ -1,60 +1,68 @@
-"""The published study is whole, and its report follows from its scores."""
+"""The published study is whole, the manual's tables follow from its scores, and today's code repeats them."""
 
-import json
-from collections import Counter
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import gbmlbench
+from gbmlbench import Suite
 
-PUBLISHED = Path(__file__).parent.parent / "results/published"
-MICHIGAN = {"xcs", "ucs", "ycs", "zcs", "holland"}
-CLASSIFIERS = MICHIGAN | {"gabil", "gassist", "sia", "biohel", "cogin", "regal", "logenpro", "ocs"}
-BASELINES = {"majority", "tree", "forest", "knn"}
-
-
-def verdicts(summary):
-    return {
-        frozenset((p["a"], p["b"])): (p["p"], p["p_adjusted"], p["significant"]) for p in summary["pairs"]
-    }
+ROOT = Path(__file__).parent.parent
+PUBLISHED = ROOT / "results/published"
+SUITES = {
+    "standard": ["standard"],
+    "imbalanced": [PUBLISHED / "imbalanced.toml"],
+    "regression": [PUBLISHED / "regression.toml", PUBLISHED / "functions.toml"],
+}
 
 
-def runs_of(study):
-    return pd.read_csv(PUBLISHED / study / "runs.csv.gz")
+@pytest.fixture(scope="module")
+def analysis():
+    return SimpleNamespace(**runpy.run_path(str(PUBLISHED / "analyse.py")))
 
 
-@pytest.mark.parametrize(("study", "tasks"), [("standard", 24), ("real", 16)])
-def test_every_classifier_has_25_runs_on_every_task(study, tasks):
-    runs = runs_of(study)
-    assert set(runs["algorithm"]) == CLASSIFIERS | BASELINES
+@pytest.mark.parametrize("study", SUITES)
+def test_every_pair_of_the_suite_has_ten_fits(study):
+    runs, suites = pd.read_csv(PUBLISHED / f"{study}.csv.gz"), map(Suite.load, SUITES[study])
     assert set(runs["status"]) == {"ok"}
-    assert runs.groupby(["algorithm", "task"]).size().tolist() == [25] * len(CLASSIFIERS | BASELINES) * tasks
+    pairs = {(algorithm, task): 10 for s in suites for algorithm in s.algorithms for task in s.tasks}
+    assert runs.groupby(["algorithm", "task"]).size().to_dict() == pairs
 
 
-def test_no_generated_family_is_over_a_sixth_of_standard():
-    groups = runs_of("standard").groupby("task")["task_group"].first()
-    assert 6 * max(Counter(groups.dropna()).values()) <= len(groups)
+def test_conclusions_rest_on_no_set_that_chose_a_default(analysis):
+    page = (ROOT / "docs/replication/classifiers.md").read_text()
+    named = page.split("## How defaults were chosen")[1].split("##")[0].split("`")[1::2]
+    chosen = set(analysis.runs_of("standard", chose_defaults=True)["task"])
+    assert chosen == set(named) - {"standard"}
+    groups = set(analysis.runs_of("standard", chose_defaults=True)["task_group"].dropna())
+    for study in SUITES:
+        assert not groups & set(analysis.runs_of(study)["task_group"])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("study", ["standard", "real"])
-def test_the_scores_give_the_published_statistics(study, tmp_path):
-    gbmlbench.write_report([PUBLISHED / study / "runs.csv.gz"], tmp_path)
-    new, old = (
-        json.loads((f / "summary.json").read_text()) for f in (tmp_path, PUBLISHED / study / "report")
+def test_the_manual_has_the_tables_and_the_leaders_that_the_scores_give(analysis):
+    manual = "".join(
+        (ROOT / "docs" / page).read_text() for page in ("findings.md", "replication/classifiers.md")
     )
-    assert (new["mean_ranks"], verdicts(new)) == (old["mean_ranks"], verdicts(old))
-    assert new["omnibus"]["p"] == pytest.approx(old["omnibus"]["p"], rel=1e-9, abs=0)
+    assert [table for table in analysis.tables() if table not in manual] == []
+    assert analysis.genetic(analysis.runs_of("imbalanced")) == analysis.leaders() + analysis.OURS
 
 
 @pytest.mark.slow
-def test_todays_code_repeats_the_published_runs_of_three_tasks(tmp_path):
-    suite = (PUBLISHED / "standard/standard.toml").read_text()
-    tasks = "[tasks]\nwine = {}\nmonk2 = {}\nled7 = { sample_size = 1000 }\n"
-    (tmp_path / "some.toml").write_text(suite.split("[tasks]")[0].replace("seeds = 5", "seeds = 1") + tasks)
-    gbmlbench.run(tmp_path / "some.toml", out=tmp_path / "out")
-    new, old = pd.read_csv(tmp_path / "out/runs.csv"), runs_of("standard")
-    columns = ["algorithm", "task", "seed", "fold", "accuracy", "train_accuracy", "n_rules", "matches"]
-    assert len(new[columns].merge(old[columns])) == len(new) == 17 * 3 * 5
+@pytest.mark.parametrize(
+    ("study", "tasks"),
+    [("standard", ["hepatitis", "zoo"]), ("imbalanced", ["ecoli4"]), ("regression", ["yacht"])],
+)
+def test_todays_code_repeats_the_published_runs_of_some_tasks(study, tasks):
+    suite, runs = Suite.load(SUITES[study][0]), pd.read_csv(PUBLISHED / f"{study}.csv.gz")
+    suite = Suite.from_text(
+        suite.text.split("[tasks]")[0] + "[tasks]\n" + "".join(f"{t} = {{}}\n" for t in tasks)
+    )
+    chosen = runs.query("task in @tasks and seed == 1 and fold == 3")
+    assert len(chosen) == len(tasks) * len(suite.algorithms)
+    for _, run in chosen.iterrows():
+        metrics = gbmlbench.repeat(suite, run["algorithm"], run["task"], 1, 3).outcome.metrics
+        del metrics["fit_seconds"]
+        assert metrics == pytest.approx(run[list(metrics)].to_dict(), rel=1e-9), run["algorithm"]

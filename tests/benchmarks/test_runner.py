@@ -148,7 +148,7 @@ def test_quick(benchmark, tmp_path):
 
     cold = seconds(tmp_path / "cold")
     warm = benchmark.pedantic(seconds, (tmp_path / "warm",), rounds=1)
-    fitting = read_results(tmp_path / "warm").runs["fit_seconds"].sum() / usable_cores()
+    fitting = float(read_results(tmp_path / "warm").runs["fit_seconds"].sum()) / usable_cores()
     figures = {
         "cold_seconds": cold,
         "warm_seconds": warm,
