@@ -36,7 +36,7 @@ PUBLIC = {
     "gbmlbench.rules.grid": "Grid make_grid quantile_cuts Axis",
     "gbmlbench.rules.population": "Population Members Clock",
     "gbmlbench.compiled": "part compiled outlined Rng Floats Ints Words Cells bits",
-    "gbmlbench.compiled.arrays": "copy fill equal swap highest lowest sort_descending",
+    "gbmlbench.compiled.arrays": "copy fill equal swap highest lowest sort_descending natural",
     "gbmlbench.compiled.bits": "has add discard count count_common intersect subtract members nth",
     "gbmlbench.registry": " ".join(
         name for name, each in vars(registry).items() if isinstance(each, registry.Registry)
