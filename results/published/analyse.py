@@ -4,6 +4,7 @@ python results/published/analyse.py results/study
 """
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -25,8 +26,13 @@ SHOWN = ["xcs", "ucs", "exstracs", "gassist", "mplcs", "biohel", "sia", "regal",
 OURS = ["boosted-rules", "boosted-unlimited"]
 
 
+@cache
+def all_runs(suite: str) -> pd.DataFrame:
+    return pd.read_csv(HERE / f"{suite}.csv.gz")
+
+
 def runs_of(suite: str, *, chose_defaults: bool = False) -> pd.DataFrame:
-    runs = pd.read_csv(HERE / f"{suite}.csv.gz")
+    runs = all_runs(suite)
     return runs[(runs["task"] + " ").str.startswith(CHOSE_DEFAULTS) == chose_defaults]
 
 
@@ -94,7 +100,7 @@ def by_kind_of_data() -> pd.DataFrame:
 
 def shares_of_the_trees_gain() -> pd.DataFrame:
     """A learner's lead over the majority class as a share of the tree's, where that is 5 points or more."""
-    scores = pd.read_csv(HERE / "standard.csv.gz").pivot_table("accuracy", "task", "algorithm")
+    scores = all_runs("standard").pivot_table("accuracy", "task", "algorithm")
     gains = scores.sub(scores["majority"], axis=0).query("tree >= 0.05")
     shares = gains.div(gains["tree"], axis=0)[SHOWN].rename(columns="`{}`".format)
     rows = {f"Median over {len(shares)} sets": shares.median(), "Least": shares.min()}

@@ -45,7 +45,7 @@ class RuleIndex(NamedTuple):
             changed, first = self.masks[slot, i] ^ mask[i], self.cell_of_word[i]
             self.masks[slot, i] = mask[i]
             while changed:
-                cell = natural(int(first + bits.lowest_bit(changed)))
+                cell = natural(first + bits.lowest_bit(changed))
                 self.admitting[cell, slot_word] ^= slot_bit
                 changed = bits.without_lowest(changed)
 
